@@ -7,6 +7,7 @@ from importlib import import_module
 import click
 
 from falconet import __version__
+from falconet.cli.usage import StrictGroup
 from falconet.errors import FalconetError, InputError, suggestion
 
 # Each is the object of that name in the module of that name, imported only when it is used.
@@ -17,7 +18,7 @@ COMMANDS = (
 INTERRUPTED = 130
 
 
-class _Commands(click.Group):
+class _Commands(StrictGroup):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -60,7 +61,8 @@ def run(arguments: list[str] | None = None) -> int:
         if os.environ.get("FALCONET_DEBUG"):
             raise
         return _fail(
-            f"This is a bug in Falconet: {error!r}. FALCONET_DEBUG=1 shows where.",
+            f"This is a bug in Falconet: {type(error).__name__}: {error}. "
+            "FALCONET_DEBUG=1 shows where.",
             FalconetError.exit_status,
         )
 
