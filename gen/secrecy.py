@@ -76,7 +76,7 @@ def file_names_hidden() -> Iterator[None]:
 
 def without_secrets(message: str, values: Iterable[str]) -> str:
     """Hide what `message` repeats of any secret among `values`, even if cut short or escaped."""
-    parts = set()
+    parts: set[str] = set()
     for secret in filter(could_be_secret, map(_missing_part, values)):
         replaced = os.fsencode(secret).decode(errors="replace")
         for form in (secret, replaced, repr(secret)[1:-1], json.dumps(secret)[1:-1]):

@@ -26,7 +26,7 @@ class StrictGroup(click.Group):
                 return super().main(args, *others, **settings)
         except Exception as error:
             if isinstance(error, click.ClickException):
-                error.message = hide(error.message)
+                error.message = hide(error.message)  # type: ignore[misc]
             error.args = tuple(hide(one) if isinstance(one, str) else one for one in error.args)
             raise
 
