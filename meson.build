@@ -24,9 +24,10 @@ plan = import('keyval').load(
 prefix = plan['prefix']
 
 target = meson.get_external_property('falconet_target', meson.is_cross_build() ? '' : 'host')
-if target not in ['', plan['target']]
-  error('@0@ is for @1@, but this build folder is set up for @2@. Arm targets need --cross-file targets/TARGET/cross.ini.'
-        .format(spec, plan['target'], target))
+if target not in ['', plan['target'], plan['core']]
+  remedy = plan['cross_file'] == '' ? 'no cross file' : '--cross-file ' + plan['cross_file']
+  error('@0@ is for @1@, but this build folder is set up for @2@. It needs @3@.'
+        .format(spec, plan['target'], target, remedy))
 endif
 on_host = plan['target'] == 'host'
 on_elf_host = on_host and host_machine.system() not in ['darwin', 'windows', 'cygwin']
@@ -55,9 +56,10 @@ foreach use : uses
   sources += {use: group}
 endforeach
 
-float_flags = plan['float_flags'].split()
-add_project_arguments(float_flags, '-ffunction-sections', '-fdata-sections', language: 'c')
-add_project_link_arguments(float_flags, language: 'c')
+# The spec sets the core's options, such as its FPU. The user's own flags follow, and so override.
+core_flags = plan['core_flags'].split()
+add_project_arguments(core_flags, '-ffunction-sections', '-fdata-sections', language: 'c')
+add_project_link_arguments(core_flags, language: 'c')
 optimization = {'optimization': plan['optimization']}
 
 # Meson makes a thin archive of a library that is not installed.
@@ -84,7 +86,7 @@ import('pkgconfig').generate(falconet, version: plan['version'],
                              description: 'Signatures: ' + plan['variant'])
 
 # The rest is for checking and measuring the library.
-board = on_host ? [] : ['-nostartfiles', '-T', here / 'targets/common/firmware/mps2.ld']
+board = on_host ? [] : ['-nostartfiles', '-T', here / 'targets' / plan['linker_script']]
 program = {'override_options': optimization, 'dependencies': falconet_dep}
 
 selftest = executable('selftest', sources['hooks'], sources['selftest'], kwargs: program,

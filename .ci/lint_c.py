@@ -55,17 +55,16 @@ def flags_for(plan: Plan, folder: Path) -> list[str]:
     for files in (public_headers(plan), library_sources(plan), *firmware_sources(plan).values()):
         for name, text in files.items():
             (folder / name).write_text(text)
-    flags, target = ["-std=c99", "-O2", f"-I{folder}"], plan.spec.platform
-    if target.is_arm:
+    flags, core = ["-std=c99", "-O2", f"-I{folder}"], plan.spec.core
+    if core.tools.c_library:
         libc = subprocess.check_output(
-            ["arm-none-eabi-gcc", "-M", "-xc", "-"], input=b"#include <string.h>"
+            [core.tools.gcc, "-M", "-xc", "-"], input=b"#include <string.h>"
         )
         newlib = next(
             Path(word).parent for word in libc.decode().split() if word.endswith("/string.h")
         )
-        flags += ["--target=arm-none-eabi", f"-mcpu={target.core}", f"-isystem{newlib}"]
-        flags += target.float_flags(plan.spec.float_abi)
-    return flags
+        flags.append(f"-isystem{newlib}")
+    return flags if core.is_host else [*flags, f"--target={core.tools.clang_target}", *core.flags]
 
 
 def tidy_jobs(scratch: Path) -> Iterator[tuple[Path, list[str]]]:
@@ -75,10 +74,10 @@ def tidy_jobs(scratch: Path) -> Iterator[tuple[Path, list[str]]]:
     for index, keys in enumerate(BUILDS):
         plan = plan_library(parse_spec({"scheme": "falcon", "target": "host"} | keys))
         plan = with_driver(plan)
-        plan = with_benchmark(plan) if plan.spec.platform.is_arm else plan
+        plan = plan if plan.spec.core.is_host else with_benchmark(plan)
         flags = flags_for(plan, scratch / str(index))
         first_flags = first_flags or flags
-        if plan.spec.platform.is_arm:
+        if not plan.spec.core.is_host:
             arm_flags = arm_flags or flags
         parts = [*plan.parts, *(part for group in plan.firmware.values() for part in group)]
         used = {TARGETS / file for part in parts for file in part.files}

@@ -88,7 +88,7 @@ def read_record(path: Path) -> tuple[str, Figures]:
     help="The record; by default benchmarks/figures.json.",
 )
 def main(specs: Sequence[Path], record: bool, path: Path) -> None:
-    specs = specs or [spec for spec in ready_made_specs() if load_spec(spec).platform.is_arm]
+    specs = specs or [spec for spec in ready_made_specs() if not load_spec(spec).core.is_host]
     try:
         compiler = version_of(COMPILER)
     except FalconetError as error:

@@ -16,7 +16,7 @@ from falconet.cache import Store
 from falconet.emit.library import firmware_sources, library_sources, public_headers
 from falconet.plan.library import Plan
 
-LINKER_SCRIPT = locations.TARGETS / "common" / "firmware" / "mps2.ld"
+LINKER_SCRIPT = locations.TARGETS / "thumb" / "mps2.ld"
 _INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]+)"', re.MULTILINE)
 
 

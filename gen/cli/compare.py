@@ -19,8 +19,8 @@ from falconet.report.files import write_report
 from falconet.report.points import Point
 from falconet.report.symbols import flash_by_symbol
 from falconet.report.text import comparison
+from falconet.spec.cores import cores as known_cores
 from falconet.spec.files import find_spec, ready_made_specs, spec_text
-from falconet.spec.targets import TARGETS
 from falconet.workers import cores, workers
 
 
@@ -43,7 +43,7 @@ def compare(specs: Sequence[str], as_json: bool, folder: Path) -> None:
     """
     jobs = _jobs_for([find_spec(spec) for spec in specs] or ready_made_specs())
     if not specs:
-        jobs.sort(key=lambda job: list(TARGETS).index(job.plan.spec.target))
+        jobs.sort(key=lambda job: list(known_cores()).index(job.plan.spec.target))
     require_programs(job.plan.spec for job in jobs)
     results = _run(jobs)
 
@@ -83,14 +83,14 @@ def _jobs_for(paths: Sequence[Path]) -> list[Job]:
 
 def _run(jobs: Sequence[Job]) -> list[Point | FalconetError]:
     """Emulated builds share the cores. Host builds come last and alone, as they are timed."""
-    emulated = [job for job in jobs if job.plan.spec.platform.is_arm]
+    emulated = [job for job in jobs if not job.plan.spec.core.is_host]
     results = {}
     with workers(min(len(emulated), cores())) as pool:
         # The workers are forked here, before the display starts its thread.
         running = [pool.submit(_measure, job) for job in emulated]
         outcomes = chain(
             (future.result() for future in as_completed(running)),
-            (_measure(job) for job in jobs if not job.plan.spec.platform.is_arm),
+            (_measure(job) for job in jobs if job.plan.spec.core.is_host),
         )
         with progress("Building, checking and measuring", len(jobs)) as step:
             for name, result in outcomes:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import click
 
 from falconet.report.text import ABSENT, NOTE_WIDTH, table
+from falconet.spec.cores import cores
 from falconet.spec.devices import DEVICE_NAMES, FACTS, Cache, Device, find_device, shipped_device
 from falconet.spec.values import frequency_text, size_text
 
@@ -40,7 +41,8 @@ def devices(device: str | None, as_json: bool) -> None:
 def _fields(device: Device) -> dict[str, object]:
     return {
         **device.model_dump(include={"name", "title", "core", "fpu"}),
-        "target": device.platform.name,
+        "dsp": "dsp" in device.configured_core.chip_features,
+        "target": device.configured_core.target,
         "flash_bytes": device.flash_bytes,
         "ram_bytes": device.ram_bytes,
         "clock_hz": device.clock,
@@ -75,11 +77,12 @@ def _overview(listed: Sequence[Device]) -> str:
     def cell(device: Device, key: str) -> str:
         return ("?" if key in device.unconfirmed else "") + _brief(device, key)
 
+    timed = ", ".join(core.title for core in cores().values() if core.timing)
     rows = [[device.name, *(cell(device, key) for key in COLUMNS)] for device in listed]
     return (
         f"{table(('device', *COLUMNS.values()), [rows], left=3)}\n\n"
         "? Not confirmed. `falconet devices DEVICE` gives all facts, with their sources.\n"
-        "Cortex-M4 devices get estimated cycles and times; Cortex-M7 devices, instruction counts."
+        f"Cycles and times are estimated for the {timed}. Other cores get instruction counts."
     )
 
 

@@ -34,7 +34,10 @@ def _description(plan: Plan) -> str:
         "variant": f"{spec.scheme}-{spec.degree}-{spec.format}-{spec.signer}-{spec.solver}",
         "target": spec.target,
         "optimization": plan.optimization,
-        "float_flags": " ".join(spec.platform.float_flags(spec.float_abi)),
+        "cross_file": "" if spec.core.is_host else f"targets/{spec.core.name}/cross.ini",
+        "core": spec.core.name,
+        "core_flags": " ".join(spec.core.flags),
+        "linker_script": "" if spec.core.is_host else spec.core.board.linker_script,
         "operations": " ".join(spec.operations),
         "calls": " ".join(public_calls(plan)),
         **{f"files_{use}": " ".join(files) for use, files in _file_groups(plan).items()},
@@ -50,6 +53,7 @@ def _planning_inputs(spec: Path) -> list[Path]:
         if name.startswith("falconet") and module.__file__
     ]
     data = [
+        *locations.TARGETS.glob("*/*.toml"),
         *(locations.SPECS / "schemes").glob("*.toml"),
         *(locations.SPECS / "known-answers").glob("*.json"),
     ]

@@ -36,10 +36,10 @@ def timed_operation(spec: Spec) -> str:
 
 
 def require_emulated(spec: Spec) -> None:
-    if not spec.platform.is_arm:
+    if spec.core.is_host:
         raise spec.error(
             "target",
-            "a search ranks builds under emulation, so it needs an Arm target or a device. "
+            "a search ranks builds under emulation, so it needs a device or a device's core. "
             "The host's fastest kernels are chosen at run time.",
         )
 

@@ -28,14 +28,14 @@ Estimates = Mapping[str, int]
 def with_benchmark(plan: Plan, estimates: Estimates | None = None) -> Plan:
     """The plan, with the benchmark among its sources. <prefix>_benchmark.h is for the user."""
     spec = plan.spec
-    if not spec.platform.is_arm:
+    if spec.core.is_host:
         raise InputError(
             "--benchmark reads a Cortex-M's cycle counter, and this spec is for the host. "
             "There, use falconet bench."
         )
     names = ["benchmark.h", "benchmark.c", "benchmark_parts.h"]
     names += [f"benchmark_{name}.c" for name in ("counter", "line", *spec.operations)]
-    files = common_files("benchmark", *names) + [DOUBLES] * spec.platform.has_binary64
+    files = common_files("benchmark", *names) + [DOUBLES] * _has_doubles(spec)
     part = Part("benchmark", files, _constants(spec, estimates or {}), _tables(spec))
     return replace(plan, parts=[*plan.parts, part])
 
@@ -58,6 +58,10 @@ def benchmark_estimates(plan: Plan, costs: Mapping[str, OperationCost], image: P
     return estimates
 
 
+def _has_doubles(spec: Spec) -> bool:
+    return "binary64" in spec.core.chip_features
+
+
 def _constants(spec: Spec, estimates: Estimates) -> list[Constant]:
     unit = "estimate" if spec.counts_cycles else "instructions"
     headings = f"{'operation':<9}{'runs':>6}{'mean cycles':>13}"
@@ -65,7 +69,7 @@ def _constants(spec: Spec, estimates: Estimates) -> list[Constant]:
     signer = f", {spec.signer} signer" if "sign" in spec.operations else ""
     title = f"Falconet {__version__}: {spec.scheme}, degree {spec.degree}{signer}"
     timed = ", ".join(f"&falconet_timed_{name}" for name in spec.operations)
-    doubles = "falconet_time_doubles" if spec.platform.has_binary64 else "NULL"
+    doubles = "falconet_time_doubles" if _has_doubles(spec) else "NULL"
     constants = [
         Constant("BENCHMARK_TITLE", _line(title), "The first line printed."),
         Constant("BENCHMARK_HEADINGS", _line(headings), "Above the operations."),

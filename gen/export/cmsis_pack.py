@@ -14,7 +14,7 @@ _READABLE_FILE = 0o100644 << 16
 
 
 def _adapt(spec: Spec) -> Spec:
-    if not spec.platform.is_arm:
+    if spec.core.isa != "thumb":
         raise spec.error("target", f'a CMSIS pack is for the Arm targets, not "{spec.target}".')
     return spec
 

@@ -29,7 +29,7 @@ class CallCost:
 def measure_costs(plan: Plan) -> Measurement:
     """Builds in the cache. Raises CheckError if that build fails its known answers."""
     # The host's times are not stated, so one call of each is enough.
-    samples = SAMPLES if plan.spec.platform.is_arm else dict.fromkeys(SAMPLES, 1)
+    samples = dict.fromkeys(SAMPLES, 1) if plan.spec.core.is_host else SAMPLES
     return measure_library(plan, "export", _out(plan), samples)
 
 

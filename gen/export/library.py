@@ -56,17 +56,14 @@ class Library:
     @property
     def usual_flags(self) -> str:
         """Those of Falconet's own build."""
-        spec = self.plan.spec
-        core = [f"-mcpu={spec.platform.core}", "-mthumb"] if spec.platform.is_arm else []
-        floats = spec.platform.float_flags(spec.float_abi)
-        return " ".join([*core, *floats, f"-O{self.plan.optimization}"])
+        return " ".join([*self.plan.spec.core.flags, f"-O{self.plan.optimization}"])
 
     @property
     def runs_alone(self) -> bool:
         """Whether the programs need no start-up code and no function of the user's."""
         spec = self.plan.spec
         parts = (self.plan.kernels["keccak"].variant, spec.sampler)
-        return not spec.platform.is_arm and "external" not in parts
+        return spec.core.is_host and "external" not in parts
 
     @property
     def has_benchmark(self) -> bool:

@@ -1,7 +1,7 @@
 """What every kernel description offers to the plan."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class Family:
 
     `knobs` lists the allowed values of each knob. Every preset sets every knob. `describe` raises
     ValueError, with a sentence for the user, if a combination cannot be built. Below `min_logn`
-    only the C twin exists. `by_core` holds knobs that replace every preset's on that core.
+    only the C twin exists.
     """
 
     name: str
@@ -36,4 +36,3 @@ class Family:
     presets: Mapping[str, Knobs]
     describe: Callable[[Setting, Knobs], "Module"]
     min_logn: int = 2
-    by_core: Mapping[str | None, Knobs] = field(default_factory=dict)

@@ -148,5 +148,4 @@ FAMILY = Family(
         "unrolled": {"unroll_base": True, "unroll_exp": True, "load_constants": False},
     },
     describe=describe,
-    by_core={"cortex-m7": {"load_constants": True}},
 )

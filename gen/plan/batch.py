@@ -9,7 +9,7 @@ SLOT_EXTRA_BYTES = 40
 
 
 def has_batch(spec: Spec) -> bool:
-    return "verify" in spec.operations and not spec.platform.is_arm
+    return "verify" in spec.operations and spec.core.is_host
 
 
 def batch_work_bytes(verify_work: int) -> int:

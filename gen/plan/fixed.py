@@ -13,8 +13,7 @@ FOLDER = "signers/fixed"
 MODULES = ("fixed_fft", "fixed_lattice", "fixed_sampler", "fixed_walk", "fixed_signer")
 KERNEL_MODULES = ("fixed", "fixed_kernels", "fixed_bottom")
 REDUCTION_SHIFT = 45
-# What an external sampler adds to a signature's stack: the library's frames, and the driver's.
-EXTERNAL_SAMPLER_FRAMES = 128
+# The stack that the driver of an external sampler may use.
 DRIVER_FRAMES = 192
 
 

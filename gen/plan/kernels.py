@@ -92,13 +92,13 @@ def _choose(spec: Spec, name: str) -> Choice:
 def _obstacles(spec: Spec, name: str) -> dict[str, str | None]:
     """Each variant of the kernel, with what rules it out in this build."""
     assembly = None
-    if not spec.platform.is_arm:
+    if spec.core.is_host:
         assembly = "is Cortex-M assembly, which the host cannot run"
     elif spec.logn < family(name).min_logn:
         assembly = f"needs a degree of {1 << family(name).min_logn} or more"
     obstacles = dict.fromkeys(("assembly", *PRESET_FOR_GOAL.values()), assembly)
     obstacles |= dict.fromkeys(("c", *OTHER_VARIANTS.get(name, ())))
-    if "native" in obstacles and not spec.platform.has_binary64:
+    if "native" in obstacles and "binary64" not in spec.core.chip_features:
         chip = spec.profile.name if spec.profile else spec.target
         obstacles["native"] = f'needs a double-precision FPU, and "{chip}" has none'
     elif "native" in obstacles and spec.float_abi == "soft":
@@ -111,7 +111,7 @@ def _obstacles(spec: Spec, name: str) -> dict[str, str | None]:
 def _with_knobs(spec: Spec, name: str, preset: str, pins: Knobs) -> Knobs:
     kernel = family(name)
     knobs = dict(kernel.presets.get(preset) or kernel.presets["compact"])
-    knobs |= kernel.by_core.get(spec.platform.core, {})
+    knobs |= spec.core.knobs.get(name, {})
     for knob, value in pins.items():
         key = f"kernels.{name}.{knob}"
         if knob not in kernel.knobs:
@@ -147,7 +147,7 @@ def _part(spec: Spec, name: str, choice: Choice) -> Part:
     module = _describe(spec, name, choice.knobs) if choice.is_assembly else None
     if name == "binary64":
         way: Literal["c", "native"] = "native" if choice.variant == "native" else "c"
-        return binary64_part("assembly" if module else way, spec.target, module)
+        return binary64_part("assembly" if module else way, spec.core.name, module)
     if name == "fpu":
         return fpu_part(spec, module)
     twin = twin_part(name, setting_of(spec))

@@ -46,7 +46,7 @@ class Plan:
     @property
     def exposes_secrets_to_fpu(self) -> bool:
         """The Cortex-M7's FPU takes a time that depends on its operands."""
-        return self.spec.platform.is_arm and self.uses_fpu_arithmetic
+        return "float" in self.spec.core.variable_time and self.uses_fpu_arithmetic
 
     def symbol(self, name: str) -> str:
         return f"{self.spec.prefix}_{name}"
@@ -81,7 +81,7 @@ def library_kernels(spec: Spec) -> dict[str, Choice]:
     spec = with_one_signer(spec)
     needed = _needed_kernels(spec)
     choices = choose_kernels(spec)
-    if spec.platform.is_arm and "binary64" in needed and choices["binary64"] == Choice("native"):
+    if not spec.core.is_host and "binary64" in needed and choices["binary64"] == Choice("native"):
         needed.add("fpu")
     kernels = {name: choice for name, choice in choices.items() if name in needed}
     if simd_variant(spec) == "avx2":
@@ -102,7 +102,7 @@ def _needed_kernels(spec: Spec) -> set[str]:
 
 
 def _firmware(spec: Spec, kernels: Mapping[str, Choice]) -> dict[str, list[Part]]:
-    board = "common/firmware/falconet_mps2.c" if spec.platform.is_arm else "host/falconet_console.c"
+    board = ["host/falconet_console.c"] if spec.core.is_host else spec.core.board.files
     hooks = []
     if kernels["keccak"].variant == "external":
         hooks.append(replace(twin_part("keccak", setting_of(spec)), files=[KECCAK_PERMUTATION]))
@@ -112,6 +112,6 @@ def _firmware(spec: Spec, kernels: Mapping[str, Choice]) -> dict[str, list[Part]
         hooks.append(Part("no_randomness", common_files("firmware", "no_randomness.c")))
     return {
         "hooks": hooks,
-        "selftest": [Part("selftest", [board, *common_files("firmware", "board.h", "main.c")])],
-        "probe": [] if spec.platform.is_arm else [Part("probe", ["host/falconet_probe.c"])],
+        "selftest": [Part("selftest", [*board, *common_files("firmware", "board.h", "main.c")])],
+        "probe": [Part("probe", ["host/falconet_probe.c"])] if spec.core.is_host else [],
     }

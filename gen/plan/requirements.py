@@ -22,7 +22,7 @@ class Refusal:
 
 def refusals(plan: Plan) -> list[Refusal]:
     """Each message names a change that is enough by itself. Plain C has no refusal."""
-    if not plan.spec.platform.is_arm:
+    if plan.spec.core.is_host:
         return []
     modules = [part.assembly for part in plan.parts if part.assembly is not None]
     native = plan.uses_fpu_arithmetic

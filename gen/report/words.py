@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from falconet.spec.cores import cores
+
 _SCHEMES = {"falcon": "Falcon", "fndsa-2026-07": "FN-DSA"}
-_TARGETS = {"cortex-m4": "Cortex-M4", "cortex-m7-fpu": "Cortex-M7", "host": "Host"}
 
 
 def scheme_title(scheme: str) -> str:
@@ -11,7 +12,7 @@ def scheme_title(scheme: str) -> str:
 
 
 def target_title(target: str) -> str:
-    return _TARGETS.get(target, target)
+    return cores()[target].title if target in cores() else target
 
 
 def series_of(words: Sequence[str]) -> str:

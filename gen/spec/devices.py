@@ -1,7 +1,6 @@
 """Device profiles: what Falconet knows of one chip. docs/devices.md explains each key."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Self
@@ -17,9 +16,9 @@ from pydantic import (
 
 from falconet.errors import InputError, suggestion
 from falconet.locations import SPECS
+from falconet.spec.cores import FPU_KINDS, Core, cores_by_cpu
 from falconet.spec.fields import Frequency, Switch, one_of
 from falconet.spec.reading import Conflict, key_and_cause, read_table, root_problem
-from falconet.spec.targets import TARGETS, Target
 from falconet.spec.values import (
     byte_size,
     choose,
@@ -36,19 +35,13 @@ from falconet.spec.values import (
 PROFILE_VERSION = 1
 FOLDER = SPECS / "devices"
 DEVICE_NAMES = tuple(sorted(path.stem for path in FOLDER.glob("*.toml")))
-# GCC's name for each FPU that a core can have.
-FPUS = {
-    "cortex-m4": {"none": None, "single": "fpv4-sp-d16"},
-    "cortex-m7": {"none": None, "single": "fpv5-sp-d16", "double": "fpv5-d16"},
-}
 LINE_SIZES = (4, 8, 16, 32, 64)
 MOST_LINES = 4096
 MOST_WAIT_STATES = 63
 # The keys that describe the profile, and not the chip.
 _ABOUT_THE_PROFILE = ("profile_version", "name", "title", "sources", "unconfirmed")
 _NEEDED = {
-    "core": listing(FPUS),
-    "fpu": listing(FPUS["cortex-m7"]),
+    "core": listing(cores_by_cpu()),
     "ram": 'a size, such as "64 KiB"',
     "clock": 'the top clock, such as "64 MHz"',
     "lines": "the number of the cache's lines",
@@ -124,8 +117,10 @@ class Device(BaseModel):
     profile_version: Annotated[int, one_of((PROFILE_VERSION,))] = PROFILE_VERSION
     name: _Text
     title: _Text | None = None
-    core: Annotated[str, one_of(tuple(FPUS))]
-    fpu: Annotated[str, one_of(tuple(FPUS["cortex-m7"]))]
+    core: Annotated[str, one_of(tuple(cores_by_cpu()))]
+    # It may be left out only where the core never has one.
+    fpu: Annotated[str, one_of(FPU_KINDS)] = "none"
+    dsp: Switch | None = None
     flash: Annotated[int | None, BeforeValidator(_flash)] = None
     ram: Annotated[int, BeforeValidator(byte_size)]
     clock: Frequency
@@ -144,15 +139,18 @@ class Device(BaseModel):
 
     @model_validator(mode="after")
     def _check_combination(self) -> Self:
-        if self.fpu not in FPUS[self.core]:
-            raise Conflict(
-                "fpu", f'no {self.core} has "{self.fpu}". Allowed: {listing(FPUS[self.core])}.'
-            )
+        core = cores_by_cpu()[self.core]
+        if core.fpus and "fpu" not in self.model_fields_set:
+            raise Conflict("fpu", f"missing. Allowed: {listing(core.fpus)}.")
+        if self.fpu not in (kinds := list(core.fpus) or ["none"]):
+            raise Conflict("fpu", f'no {self.core} has "{self.fpu}". Allowed: {listing(kinds)}.')
+        if self.dsp is not None and (problem := core.dsp_problem(self.dsp, core.title)):
+            raise Conflict("dsp", problem)
         if isinstance(self.wait_states, dict) and max(self.wait_states) < self.clock:
             raise Conflict(
                 "wait_states", f"the table ends below the clock, {frequency_text(self.clock)}."
             )
-        if self.core == "cortex-m4":
+        if core.timing is not None:
             self._check_flash_is_described()
         return self
 
@@ -185,10 +183,8 @@ class Device(BaseModel):
         return self.name in DEVICE_NAMES and self == shipped_device(self.name)
 
     @property
-    def platform(self) -> Target:
-        """A core without double precision runs the M4's code, whichever core it is."""
-        target = TARGETS["cortex-m7-fpu" if self.fpu == "double" else "cortex-m4"]
-        return replace(target, core=self.core, fpu=FPUS[self.core][self.fpu])
+    def configured_core(self) -> Core:
+        return cores_by_cpu()[self.core].configured(fpu=self.fpu, dsp=self.dsp)
 
     def clock_problem(self, clock_hz: int) -> str | None:
         if clock_hz <= self.clock:

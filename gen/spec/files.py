@@ -10,12 +10,12 @@ from pydantic_core import ErrorDetails
 
 from falconet.errors import InputError, suggestion
 from falconet.locations import SPECS
+from falconet.spec.cores import cores
 from falconet.spec.devices import Device, find_device, parse_device
 from falconet.spec.model import Budget, Spec
 from falconet.spec.reading import key_and_cause, read_table, root_problem
 from falconet.spec.scheme import SCHEME_NAMES
-from falconet.spec.targets import TARGETS
-from falconet.spec.values import listing, printable, quoted, unknown_key
+from falconet.spec.values import listing, printable, quoted, spelling, unknown_key
 
 READY_MADE = SPECS / "ready"
 
@@ -57,10 +57,13 @@ def load_spec(path: Path) -> Spec:
 
 def parse_spec(table: Mapping[str, object], origin: str = "spec", folder: Path = Path()) -> Spec:
     """`origin` starts every message. The path of a device profile starts from `folder`."""
+    core = cores().get(spelling(table.get("target")))
     if "device" in table:
         device = _device(table["device"], origin, folder)
-        float_abi = "soft" if device.fpu == "none" else "hard"
-        table = {"target": device.platform.name, "float_abi": float_abi, **table, "device": device}
+        core = device.configured_core
+        table = {"target": core.target, **table, "device": device}
+    if core and not core.is_host and "none" in (core.fpu, spelling(table.get("fpu", ""))):
+        table = {"float_abi": "soft", **table}
     try:
         return Spec.model_validate(table, context=origin)
     except ValidationError as error:
@@ -85,7 +88,7 @@ def _explain(error: ErrorDetails) -> tuple[str, str]:
     if error["type"] == "missing":
         if key == "scheme":
             return key, f"missing. Allowed: {listing(SCHEME_NAMES)}."
-        return key, f"missing. Allowed: {listing(TARGETS)}; or name a device instead."
+        return key, f"missing. Allowed: {listing(cores())}; or name a device instead."
     if error["type"] == "extra_forbidden":
         if len(names) > 1 and names[-1] in Spec.model_fields:
             return key, f"this key belongs above the first table, not under [{names[0]}]."

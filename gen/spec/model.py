@@ -13,11 +13,12 @@ from pydantic import (
 )
 
 from falconet.errors import InputError
+from falconet.spec.cores import FPU_KINDS, Core, cores
 from falconet.spec.devices import Device
 from falconet.spec.fields import Frequency, Switch, one_of
 from falconet.spec.reading import Conflict
 from falconet.spec.scheme import MAX_LOGN, MIN_LOGN, SCHEME_NAMES, Scheme, load_scheme
-from falconet.spec.targets import TARGETS, Target
+from falconet.spec.targets import Target
 from falconet.spec.values import (
     byte_size,
     c_prefix,
@@ -132,9 +133,12 @@ class Spec(BaseModel):
     scheme: Annotated[str, BeforeValidator(_scheme)]
     degree: Annotated[int, one_of(DEGREES)] = 512
     insecure: Switch = False
-    target: Annotated[str, one_of(tuple(TARGETS))]
-    # parse_spec finds the profile, and takes the defaults of target and float_abi from it.
+    target: Annotated[str, one_of(tuple(cores()))]
+    # parse_spec finds the profile, and takes the default target from it.
     device: Annotated[Device, PlainSerializer(_device_as_written)] | None = None
+    # A core's options. The defaults are the device's, or else those of the core's core.toml.
+    dsp: Switch | None = None
+    fpu: Annotated[str | None, one_of(FPU_KINDS)] = None
     clock: Frequency | None = None
     operations: Annotated[tuple[str, ...], BeforeValidator(_operations)] = OPERATIONS
     format: Annotated[str, one_of(FORMATS)] = "padded"
@@ -144,6 +148,7 @@ class Spec(BaseModel):
     keygen: Annotated[str, one_of(("reference", "lean"))] = "reference"
     optimize: Annotated[str, one_of(("speed", "size", "balanced"))] = "speed"
     compiler_level: Annotated[str | None, BeforeValidator(_compiler_level)] = None
+    # Without an FPU, parse_spec makes "soft" the default.
     float_abi: Annotated[str, one_of(("hard", "softfp", "soft"))] = "hard"
     variable_time_fpu: Switch | None = None
     code_in_ram: Annotated[bool | tuple[str, ...], BeforeValidator(_code_in_ram)] = False
@@ -175,10 +180,10 @@ class Spec(BaseModel):
                 f'"{self.format}" is not a format of "{self.scheme}". '
                 f"Allowed: {listing(self.definition.formats)}.",
             )
-        if not self.platform.is_arm and self.float_abi != "hard":
+        if self.core.is_host and self.float_abi != "hard":
             raise Conflict(
                 "float_abi",
-                f'"{self.float_abi}" is for the Arm targets. Allowed on the host: "hard". For '
+                f'"{self.float_abi}" is for the devices. Allowed on the host: "hard". For '
                 'integer arithmetic there, set binary64 = "c" under [kernels].',
             )
         if self.budget.minimize in OPERATIONS and self.budget.minimize not in self.operations:
@@ -212,19 +217,18 @@ class Spec(BaseModel):
     @model_validator(mode="after")
     def _check_device(self) -> Self:
         device = self.device
-        if device and self.target != device.platform.name:
+        if device and self.target != device.configured_core.target:
             raise Conflict(
                 "target",
-                f'the {device.name} runs the code of "{device.platform.name}", not of '
+                f'the {device.name} runs the code of "{device.configured_core.target}", not of '
                 f'"{self.target}". Leave this key out.',
             )
-        if device and device.fpu == "none" and self.float_abi != "soft":
-            raise Conflict("float_abi", f'the {device.name} has no FPU. Allowed: "soft".')
+        self._check_core_options()
         if device and self.clock and (problem := device.clock_problem(self.clock)):
             raise Conflict("clock", problem)
         for key in ("clock", "code_in_ram"):
-            if getattr(self, key) and not self.platform.is_arm:
-                raise Conflict(key, "this key is for the Arm targets. Leave it out on the host.")
+            if getattr(self, key) and self.core.is_host:
+                raise Conflict(key, "this key is for the devices. Leave it out on the host.")
         if self.ram_bus == "code" and self.ram_section is None:
             raise Conflict(
                 "ram_bus",
@@ -236,6 +240,24 @@ class Spec(BaseModel):
                 "variable_time_fpu", 'false rules out binary64 = "native", which [kernels] pins.'
             )
         return self
+
+    def _check_core_options(self) -> None:
+        """A spec may do without what its chip has, but never add to it."""
+        chip = self._chip
+        name = self.device.name if self.device else chip.title
+        if self.dsp is not None and (problem := chip.dsp_problem(self.dsp, name)):
+            raise Conflict("dsp", problem)
+        kinds = FPU_KINDS[: FPU_KINDS.index(chip.fpu) + 1] if self.device else FPU_KINDS
+        allowed = [kind for kind in kinds if kind in chip.fpus]
+        if self.fpu not in (None, chip.fpu, *allowed):
+            raise Conflict(
+                "fpu",
+                f'"{self.fpu}" does not suit the {name}. '
+                f"Allowed: {listing(allowed or [chip.fpu])}.",
+            )
+        if self.core.fpu == "none" and self.float_abi != "soft":
+            cause = f"the {name} has no FPU" if chip.fpu == "none" else 'fpu is "none"'
+            raise Conflict("float_abi", f'{cause}. Allowed: "soft".')
 
     @property
     def _pins_native_fpu(self) -> bool:
@@ -255,7 +277,7 @@ class Spec(BaseModel):
 
     @property
     def counts_cycles(self) -> bool:
-        return self.platform.core == "cortex-m4"
+        return self.core.timing is not None
 
     @property
     def clock_hz(self) -> int | None:
@@ -283,7 +305,15 @@ class Spec(BaseModel):
 
     @property
     def platform(self) -> Target:
-        return self.device.platform if self.device else TARGETS[self.target]
+        return Target(self.core)
+
+    @property
+    def core(self) -> Core:
+        return self._chip.configured(fpu=self.fpu, float_abi=self.float_abi, dsp=self.dsp)
+
+    @property
+    def _chip(self) -> Core:
+        return self.device.configured_core if self.device else cores()[self.target]
 
     @property
     def logn(self) -> int:

@@ -1,38 +1,24 @@
-"""The cores that Falconet builds for."""
+"""The view of a core that gen/build, gen/check and gen/measure still take. Use `Core`."""
 
 from dataclasses import dataclass
+
+from falconet.spec.cores import Core, cores
 
 
 @dataclass(frozen=True)
 class Target:
-    """`core` and `fpu` are GCC's names for them; the host has neither.
+    described: Core
 
-    A device may run a target's code on another core or FPU than the one in TARGETS.
-    """
-
-    name: str
-    core: str | None
-    fpu: str | None
-    has_binary64: bool
+    @property
+    def core(self) -> str | None:
+        return None if self.described.is_host else self.described.cpu
 
     @property
     def is_arm(self) -> bool:
-        return self.core is not None
+        return not self.described.is_host
 
     def float_flags(self, float_abi: str) -> tuple[str, ...]:
-        if not self.is_arm:
-            return ()
-        return (
-            f"-mfloat-abi={float_abi}",
-            *(() if float_abi == "soft" else (f"-mfpu={self.fpu}",)),
-        )
+        return self.described.configured(float_abi=float_abi).float_flags
 
 
-TARGETS = {
-    target.name: target
-    for target in (
-        Target("cortex-m4", "cortex-m4", "fpv4-sp-d16", has_binary64=False),
-        Target("cortex-m7-fpu", "cortex-m7", "fpv5-d16", has_binary64=True),
-        Target("host", None, None, has_binary64=True),
-    )
-}
+TARGETS = {name: Target(core) for name, core in cores().items()}

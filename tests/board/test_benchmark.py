@@ -65,7 +65,7 @@ class Program:
         own = self._compile(
             "own", {name: files[name] for name in files if name not in self.library}
         )
-        board = ["-nostartfiles", "-T", TARGETS / "common/firmware/mps2.ld"]
+        board = ["-nostartfiles", "-T", TARGETS / "thumb/mps2.ld"]
         self._cc(*board, "-Wl,--entry=falconet_reset", *own, *self.objects, "-o", "image")
         self.image = self.folder / "image"
 
@@ -234,7 +234,7 @@ def test_a_library_that_fails_its_self_test_is_not_timed(m4):
 @pytest.mark.parametrize("core", ["m4", "m7"])
 def test_on_qemu_it_says_that_no_counter_runs(core, request):
     program = request.getfixturevalue(core)
-    machine = ["qemu-system-arm", "-machine", QEMU_BOARDS[program.plan.spec.platform.core]]
+    machine = ["qemu-system-arm", "-machine", QEMU_BOARDS[program.plan.spec.core.cpu]]
     options = ["-display", "none", "-serial", "none", "-semihosting", "-kernel", program.image]
     result = subprocess.run([*machine, *options], capture_output=True, text=True, timeout=120)
 

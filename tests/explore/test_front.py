@@ -168,7 +168,7 @@ def test_the_table_marks_what_fits(small_spec, tmp_path, capsys):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["host"], "needs an Arm target"),
+        (["host"], "needs a device"),
         (["m4-verifier", "--operation", "sign"], "has only verify"),
         (["m4-verifier", "--exhaustive", "--builds", "2"], "takes no --builds"),
     ],

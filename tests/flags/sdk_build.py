@@ -90,7 +90,7 @@ class Sdk:
         """What digests.c prints on QEMU."""
         _, machine, code, data = CORES[self.core]
         c, assembly, board = write_sources(folder, keys, one_file=self.one_file)
-        layout = (TARGETS / "common/firmware/mps2.ld").read_text().replace("4M", "2M")
+        layout = (TARGETS / "thumb/mps2.ld").read_text().replace("4M", "2M")
         (folder / "board.ld").write_text(
             layout.replace("0x00000000", code).replace("0x20000000", data)
         )

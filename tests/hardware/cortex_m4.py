@@ -25,7 +25,7 @@ class Signer:
         command = (
             *("arm-none-eabi-gcc", "-mcpu=cortex-m4", "-mthumb", *FLOAT_ABI["hard"], "-std=c99"),
             *(f"-O{self.plan.optimization}", "-nostartfiles", "-Wl,--entry=0", "-omade"),
-            f"-T{TARGETS / 'common/firmware/mps2.ld'}",
+            f"-T{TARGETS / 'thumb/mps2.ld'}",
             f"-Wl,--defsym=falconet_sampler_registers={BASE}",
             *(name for name in files if not name.endswith(".h")),
         )

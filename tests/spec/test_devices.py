@@ -75,7 +75,7 @@ def test_the_device_decides_core_and_fpu(name, target, flags, has_cycles):
     spec = spec_for(name)
 
     assert (spec.target, spec.counts_cycles) == (target, has_cycles)
-    assert " ".join((spec.platform.core, *spec.platform.float_flags(spec.float_abi))) == flags
+    assert " ".join((spec.core.cpu, *spec.core.float_flags)) == flags
 
 
 @pytest.mark.parametrize(
@@ -152,7 +152,7 @@ def test_a_spec_at_odds_with_its_device_gets_one_message(keys, words):
 
 @pytest.mark.parametrize("keys", [{"clock": "3 GHz"}, {"code_in_ram": True}])
 def test_the_host_has_no_clock_and_no_ram_to_choose(keys):
-    with pytest.raises(InputError, match="for the Arm targets"):
+    with pytest.raises(InputError, match="for the devices"):
         parse_spec({"scheme": "falcon", "target": "host"} | keys)
 
 

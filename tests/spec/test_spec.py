@@ -86,7 +86,7 @@ def test_sizes(load, size):
         (BASE + "operations = []", ["operations:", "empty"]),
         (BASE + 'operations = ["verfy"]', ["operations:", 'Did you mean "verify"?']),
         ('scheme = "fndsa-2026-07"\ntarget = "host"\nformat = "ct"', ["format:", '"padded"']),
-        (HOST + 'float_abi = "soft"', ["float_abi:", "Arm"]),
+        (HOST + 'float_abi = "soft"', ["float_abi:", "devices"]),
         (BASE + "kernels = 3", ["kernels: 3", "table"]),
         (BASE + "[kernels]\nntt = [1]", ["kernels.ntt:", "variant"]),
         (BASE + '[kernels]\nkecak = "c"', ["kernels.kecak:", 'Did you mean "keccak"?']),

@@ -81,7 +81,7 @@ def _library(keys):
     if spec.target == "host" and spec != spec_of(scheme=spec.scheme):
         plan = plan_library(spec)
         return Library(plan, compile_as_one_file(plan, _home(spec)))
-    if spec.platform.is_arm:
+    if not spec.core.is_host:
         plan = plan_library(spec)
         return Library(plan, _link_from_shared_objects(plan, _home(spec)))
     folder = _build(keys)

@@ -14,7 +14,7 @@ VERIFIER = {"operations": ["verify"]}
 M4_FLAGS = ("-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16")
 WARNINGS = ("-Wall", "-Wextra", "-pedantic", "-Werror")
 LINK_FLAGS = ("-nostartfiles", "-Wl,--gc-sections,--entry=falconet_reset")
-LINKER_SCRIPT = TARGETS / "common/firmware/mps2.ld"
+LINKER_SCRIPT = TARGETS / "thumb/mps2.ld"
 
 
 def spec_of(**keys):

@@ -21,7 +21,7 @@ def link_image(folder, sources, *, float_abi="hard", flags=()):
             *("arm-none-eabi-gcc", "-mcpu=cortex-m4", "-mthumb", "-O2", "-std=c99"),
             *FLOAT_ABI[float_abi],
             *flags,
-            *("-nostartfiles", "-Wl,--entry=0", "-T", TARGETS / "common/firmware/mps2.ld"),
+            *("-nostartfiles", "-Wl,--entry=0", "-T", TARGETS / "thumb/mps2.ld"),
             *(name for name in sources if not name.endswith(".h")),
             *("-o", image),
         ],

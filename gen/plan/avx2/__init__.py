@@ -19,7 +19,7 @@ VARIANTS = ("avx2", "portable")
 
 def simd_variant(spec: Spec) -> str:
     obstacle = None
-    if spec.platform.is_arm:
+    if "avx2" not in spec.core.features:
         obstacle = "is for the host"
     elif spec.degree not in SECURE_DEGREES:
         obstacle = f"needs a degree of {min(SECURE_DEGREES)} or more"
