@@ -1,0 +1,1 @@
+"""Thumb, the instruction set of the Cortex-M cores."""
