@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from falconet.measure.library import measure_library
+from falconet.measure.costs import measure_library
 from falconet.measure.results import SAMPLES, Measurement
 from falconet.plan.library import plan_library
 from falconet.spec.files import parse_spec

@@ -11,7 +11,7 @@ import click
 
 from falconet.errors import FalconetError
 from falconet.files import write_atomically
-from falconet.measure.library import measure_library
+from falconet.measure.costs import measure_library
 from falconet.measure.results import SAMPLES, Measurement
 from falconet.plan.library import plan_library
 from falconet.spec.files import parse_spec

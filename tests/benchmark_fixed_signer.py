@@ -10,7 +10,7 @@ import sys
 from functools import cache
 from statistics import fmean
 
-from falconet.measure.elf import flash_bytes
+from falconet.machine.elf import flash_bytes
 from falconet.measure.machine import Machine
 from falconet.measure.workload import seeded
 from falconet.plan.library import plan_library

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from falconet.errors import CheckError
-from falconet.measure.native import load_hooks
+from falconet.machine.native import load_hooks
 from falconet.plan.sizes import Sizes
 
 CALL_WORDS = 10

@@ -14,12 +14,12 @@ from elftools.elf.sections import Symbol, SymbolTableSection
 
 from falconet.build import tools
 from falconet.build.folder import BuildFolder
-from falconet.check.thumb import disassemble
 from falconet.check.verdict import Finding
 from falconet.emit.library import public_calls
 from falconet.emit.prefix import with_prefix
 from falconet.errors import InputError
-from falconet.measure.instructions import instruction_size
+from falconet.isa.instruction import Instruction
+from falconet.isa.interface import Isa, instruction_sets, isa_of
 from falconet.plan.library import Plan
 
 # The three functions of the C library, under all the names that compilers give them. The rest is
@@ -43,6 +43,8 @@ class Line:
     address: int
     mnemonic: str
     operands: str
+    # None on the host.
+    instruction: Instruction | None = None
 
     def finding(self, message: str) -> Finding:
         text = f"{self.mnemonic} {self.operands}".strip()
@@ -60,8 +62,8 @@ def _open(path: Path) -> tuple[ELFFile, list[Symbol]]:
 def listing(program: Path) -> list[Line]:
     """Every instruction of every function."""
     elf, symbols = _open(program)
-    is_thumb = elf["e_machine"] == "EM_ARM"
-    # Arm's mapping symbols say where data lies between instructions.
+    isa = {isa.elf_machine: isa for isa in instruction_sets()}.get(elf["e_machine"])
+    # Mapping symbols say where data lies between instructions.
     is_data = {s["st_value"]: s.name[1] == "d" for s in symbols if re.match(r"\$[dt]", s.name)}
     contents = {}
     lines: list[Line] = []
@@ -73,23 +75,25 @@ def listing(program: Path) -> list[Line]:
         if index not in contents:
             contents[index] = (elf.get_section(index)["sh_addr"], elf.get_section(index).data())
         base, data = contents[index]
-        start = symbol["st_value"] & ~int(is_thumb)
+        start = symbol["st_value"] & ~(isa.code_bit if isa else 0)
         code = data[start - base :][: symbol["st_size"]]
-        if is_thumb:
-            lines += _thumb_lines(symbol.name, start, code, is_data)
+        if isa:
+            lines += _device_lines(isa, symbol.name, start, code, is_data)
         else:
             lines += _host_lines(elf["e_machine"], symbol.name, start, code)
     return lines
 
 
-def _thumb_lines(name: str, start: int, code: bytes, is_data: dict[int, bool]) -> Iterator[Line]:
+def _device_lines(
+    isa: Isa, name: str, start: int, code: bytes, is_data: dict[int, bool]
+) -> Iterator[Line]:
     place, in_data = 0, False
     while place < len(code) - 1:
         in_data = is_data.get(start + place, in_data)
-        size = 2 if in_data else instruction_size(code[place : place + 2])
+        size = 2 if in_data else isa.size_of(code[place : place + 2])
         if not in_data:
-            instruction = disassemble(code[place : place + size], start + place)
-            yield Line(name, start + place, instruction.mnemonic, instruction.text)
+            instruction = isa.decode(code[place : place + size], start + place)
+            yield Line(name, start + place, instruction.mnemonic, instruction.text, instruction)
         place += size
 
 
@@ -112,14 +116,18 @@ def fpu_instructions(lines: list[Line]) -> list[Finding]:
     return [line.finding("an FPU instruction") for line in lines if line.mnemonic.startswith("v")]
 
 
-def uses_of_r9(plan: Plan, lines: list[Line]) -> list[Finding]:
-    """In our assembly. Whether compiled code leaves r9 alone is up to the user's flags."""
+def uses_of_platform_registers(plan: Plan, lines: list[Line]) -> list[Finding]:
+    """In our assembly. Whether compiled code leaves them alone is up to the user's flags."""
+    if plan.spec.core.is_host:
+        return []
+    isa = isa_of(plan.spec.core)
     modules = [part.assembly for part in plan.parts if part.assembly is not None]
     ours = {with_prefix(f.name, plan.spec.prefix) for module in modules for f in module.functions}
     return [
-        line.finding("assembly uses r9, which a platform may reserve")
+        line.finding(f"assembly uses {isa.registers[slot].name}, which a platform may reserve")
         for line in lines
-        if line.function in ours and re.search(r"\b(sb|r9)\b", line.operands)
+        if line.function in ours and line.instruction
+        for slot in isa.slots_named(line.instruction).intersection(isa.convention.platform)
     ]
 
 
@@ -127,7 +135,7 @@ def link_alone(folder: BuildFolder) -> Path:
     """The library as one object of machine code, with nothing added."""
     spec, toolchain = folder.plan.spec, folder.toolchain
     alone = folder.home / "alone.o"
-    command = [*toolchain.command(spec), *spec.platform.float_flags(spec.float_abi)]
+    command = [*toolchain.command(spec), *spec.core.float_flags]
     command += [f"-O{folder.plan.optimization}", *toolchain.linker_flags(spec), "-nostdlib", "-r"]
     if toolchain.uses_lto and not toolchain.is_clang(spec):
         command.append("-flinker-output=nolto-rel")
@@ -161,7 +169,7 @@ def foreign_symbols(plan: Plan, alone: Path) -> list[Finding]:
         declared.add(plan.symbol("keccak_f"))
     if plan.spec.sampler == "external":
         declared |= {plan.symbol(f"sampler_{call}") for call in ("open", "draw", "close")}
-    if not plan.spec.platform.is_arm:
+    if plan.spec.core.is_host:
         # An x86 CPU's features, as the compiler's run-time library has found them.
         declared.add("__cpu_model")
     elf, symbols = _open(alone)

@@ -5,21 +5,14 @@ from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
-from unicorn import arm_const as arm
-
-from falconet.check.steps import CONSTANT, SLOT_NAMES, Problem, Role
 from falconet.check.subject import Evidence, Region, first_secret, place_in
 from falconet.check.tracker import STACK_BYTES, Event, Tracker
 from falconet.check.verdict import Finding
+from falconet.isa.flow import Problem, Role
 from falconet.plan.library import Plan
 
 # Several times what the slowest call takes: key generation at degree 1024, unoptimised.
 INSTRUCTION_LIMIT = 12_000_000_000
-# Each directed rounding, with flushing to zero, default NaNs and some exception flags raised.
-HOSTILE_FPSCR = (0x03C00011, 0x03400002, 0x03800084)
-# A function need not preserve the comparison flags.
-FPSCR_KEPT = 0x0FFFFFFF
-FPU_CONTEXT_ACTIVE = 1 << 2
 
 PROBLEMS = {
     Problem.SECRET_BRANCH: ("constant-time", "a branch depends on a secret"),
@@ -31,7 +24,10 @@ PROBLEMS = {
     Problem.STRAY_READ: ("memory-bounds", "a read from {place}"),
     Problem.STRAY_WRITE: ("memory-bounds", "a write to {place}"),
     Problem.CLOBBERED: ("registers", "the function does not preserve {register}"),
-    Problem.STACK_UNALIGNED: ("registers", "sp is not a multiple of 8 on a call from {caller}"),
+    Problem.STACK_UNALIGNED: (
+        "registers",
+        "sp is not a multiple of {alignment} on a call from {caller}",
+    ),
     Problem.FLOAT_MODE: ("float-state", "the FPU computes in the caller's rounding mode"),
 }
 
@@ -41,13 +37,13 @@ class EmulatedSubject:
 
     def __init__(self, plan: Plan, image: Path, evidence: Evidence) -> None:
         marks = {plan.symbol("reveal"): Role.REVEAL, plan.symbol("reveal_bytes"): Role.REVEAL_BYTES}
-        assert plan.spec.platform.core is not None
-        self.tracker = Tracker(image, plan.spec.platform.core, marks)
+        self.tracker = Tracker(image, plan.spec.core, marks)
         self.buffers = self.tracker.buffers
-        # Or the first FPU instruction would start a new context, with FPSCR at its default.
-        self.tracker.engine.reg_write(arm.UC_ARM_REG_CONTROL, FPU_CONTEXT_ACTIVE)
         self._evidence = evidence
-        self._modes = cycle(HOSTILE_FPSCR)
+        self._float_state = self.tracker.isa.float_state if self.tracker.core.fpus else None
+        if self._float_state:
+            self.tracker.engine.reg_write_batch(list(self._float_state.enabling.items()))
+            self._modes = cycle(self._float_state.hostile)
 
     def call(
         self, function: str, words: Sequence[int], regions: Sequence[Region]
@@ -58,8 +54,9 @@ class EmulatedSubject:
             tracker.write(region.address, region.data)
             tracker.permit(region.address, region.secret, writable=region.writable)
         tracker.begin_call(tuple(words))
-        mode = next(self._modes)
-        tracker.engine.reg_write(arm.UC_ARM_REG_FPSCR, mode)
+        if state := self._float_state:
+            mode = next(self._modes)
+            tracker.write_slot(state.slot, mode)
         try:
             result = tracker.follow(function, limit=INSTRUCTION_LIMIT)
         finally:
@@ -71,8 +68,9 @@ class EmulatedSubject:
         evidence.note_stack(function, tracker.stack_bytes, tracker.secret_stack_bytes)
         for register in result.clobbered:
             evidence.add("registers", Finding(f"the call does not preserve {register}", function))
-        if tracker.register(arm.UC_ARM_REG_FPSCR) & FPSCR_KEPT != mode:
-            evidence.add("float-state", Finding("the call does not restore FPSCR", function))
+        if state and tracker.read_slot(state.slot) & state.kept != mode:
+            message = f"the call does not restore {tracker.isa.registers[state.slot].name}"
+            evidence.add("float-state", Finding(message, function))
         after = [
             replace(
                 region,
@@ -86,9 +84,11 @@ class EmulatedSubject:
 
     def _file(self, event: Event, function: str, regions: Sequence[Region]) -> None:
         check, wording = PROBLEMS[event.problem]
+        isa = self.tracker.isa
         message = wording.format(
             place=place_in(regions, event.detail),
-            register=SLOT_NAMES[event.detail % len(SLOT_NAMES)],
+            register=isa.registers[event.detail % len(isa.registers)].name,
+            alignment=isa.convention.stack_alignment,
             caller=self.tracker.image.describe(event.detail),
         )
         self._evidence.add(check, self.tracker.finding(f"{message}, in {function}", event.address))
@@ -106,6 +106,7 @@ class EmulatedSubject:
                 self._evidence.add("wiping", tracker.finding(f"{message}, stored here", writer))
             else:
                 self._evidence.add("wiping", Finding(message, function))
-        if held := [SLOT_NAMES[slot] for slot in range(CONSTANT) if tracker.secret_in(slot)]:
+        registers = enumerate(tracker.isa.registers)
+        if held := [register.name for slot, register in registers if tracker.secret_in(slot)]:
             message = f"{function} leaves a secret in {', '.join(held)}"
             self._evidence.add("wiping", Finding(message, function))

@@ -37,7 +37,7 @@ class Evidence:
     findings: dict[str, list[Finding]] = field(default_factory=lambda: defaultdict(list))
     # The deepest stack of each public function.
     stack_bytes: dict[str, int] = field(default_factory=dict)
-    # On Arm, the deepest that each stored a secret.
+    # Under emulation, the deepest that each stored a secret.
     secret_stack_bytes: dict[str, int] = field(default_factory=dict)
     calls: int = 0
     instructions: int = 0

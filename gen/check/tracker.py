@@ -7,21 +7,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from falconet.check.semantics import UnknownInstruction, flow_of
-from falconet.check.steps import SLOTS, Flow, Problem, Role, slot_mask
 from falconet.check.subject import Stopped
-from falconet.check.thumb import Thumb, disassemble
 from falconet.check.verdict import Finding
-from falconet.measure.elf import SRAM, Section
-from falconet.measure.emulator import GAP_BYTES, Emulator, Fault, Return
-from falconet.measure.instructions import instruction_size
-from falconet.measure.native import HEARTBEAT, Heartbeat, load_hooks
+from falconet.isa.flow import CONSTANT, SLOTS, Flow, Problem, Role, UnknownInstruction, slot_mask
+from falconet.isa.interface import Isa
+from falconet.machine.elf import Section
+from falconet.machine.emulator import GAP_BYTES, Emulator, Fault, Return
+from falconet.machine.native import HEARTBEAT, Heartbeat, load_hooks
+from falconet.spec.cores import Core
 
 SOURCE = Path(__file__).resolve().parent / "hooks" / "tracker.c"
 STACK_BYTES = 1 << 16
 BUFFER_BYTES = 1 << 19
 WINDOW_BYTES = STACK_BYTES + GAP_BYTES + BUFFER_BYTES
 MOST_FACTS = 16
+MOST_SAVED = 24
 FORBIDDEN, READABLE, WRITABLE = range(3)
 
 _Decoder = ctypes.CFUNCTYPE(c_void_p, c_uint32, c_bool)
@@ -53,12 +53,36 @@ class _Instruction(ctypes.Structure):
 
 
 class _Frame(ctypes.Structure):
-    _fields_ = (("entry", c_void_p), ("words", c_uint32 * 27))
+    _fields_ = (("entry", c_void_p), ("words", c_uint32 * (3 + MOST_SAVED)))
+
+
+class _Architecture(ctypes.Structure):
+    _fields_ = (
+        ("registers", ctypes.c_int32 * CONSTANT),
+        *_fields(c_uint8, "sp lr"),
+        ("arguments", c_uint8 * 3),
+        ("saved", c_uint8 * MOST_SAVED),
+        *_fields(c_uint8, "saved_count stack_alignment"),
+    )
+
+
+def _architecture(isa: Isa) -> _Architecture:
+    convention = isa.convention
+    return _Architecture(
+        registers=tuple(register.number for register in isa.registers),
+        sp=convention.sp,
+        lr=convention.lr,
+        arguments=convention.arguments[:3],
+        saved=convention.saved,
+        saved_count=len(convention.saved),
+        stack_alignment=convention.stack_alignment,
+    )
 
 
 class _State(ctypes.Structure):
     _fields_ = (
         ("engine", c_void_p),
+        ("isa", _Architecture),
         ("decode", _Decoder),
         ("report", _Reporter),
         ("beat", Heartbeat),
@@ -103,7 +127,7 @@ class Tracker(Emulator):
     each instruction and kind of problem.
     """
 
-    def __init__(self, elf_path: Path, core: str, marks: Mapping[str, Role]) -> None:
+    def __init__(self, elf_path: Path, core: Core, marks: Mapping[str, Role]) -> None:
         super().__init__(elf_path, core)
         self.events: list[Event] = []
         self.buffers = self.allocate(BUFFER_BYTES)
@@ -114,11 +138,12 @@ class Tracker(Emulator):
         self._failure: BaseException | None = None
 
         # One span over both would be half a gigabyte wide.
-        in_ram = [part for part in self.image.sections if part.executable and part.address in SRAM]
+        in_ram = [part for part in self.image.sections if self.image.runs_from_ram(part)]
         constant = [part for part in self.image.sections if not (part.writable or part in in_ram)]
         (start, size), (ram_start, ram_size) = _span(constant), _span(in_ram)
         self._state = _State(
             engine=self.handle,
+            isa=_architecture(self.isa),
             decode=_Decoder(self._decode),
             report=_Reporter(self._report),
             beat=HEARTBEAT,
@@ -204,10 +229,6 @@ class Tracker(Emulator):
             raise Stopped(self.finding(f"{name} stopped: {cause}", self._state.address))
         return self.end_call(name, None)
 
-    def instruction(self, address: int) -> Thumb:
-        code = self.read(address, instruction_size(self.read(address, 2)))
-        return disassemble(code, address)
-
     def finding(self, message: str, address: int) -> Finding:
         index = self.image.function_index(address)
         function = None if index is None else self.image.functions[index].name
@@ -223,7 +244,7 @@ class Tracker(Emulator):
         """An exception cannot pass through C, so it waits until the core has stopped."""
         try:
             instruction = self.instruction(address)
-            flow = flow_of(instruction, address, is_conditional=is_conditional)
+            flow = self.isa.flow(instruction, address, is_conditional)
             role = self._roles.get(address, Role.PLAIN)
             self._decoded.append(_packed(flow, instruction.size, role))
             return ctypes.addressof(self._decoded[-1])

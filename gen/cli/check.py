@@ -9,7 +9,7 @@ from falconet.build import tools
 from falconet.build.library import locked
 from falconet.build.prerequisites import require_programs
 from falconet.build.toolchain import Toolchain
-from falconet.check.library import check_library
+from falconet.check.checks import check_library
 from falconet.check.text import verdict_table
 from falconet.check.verdict import overall
 from falconet.cli.progress import progress

@@ -13,7 +13,7 @@ from falconet.build.prerequisites import require_programs
 from falconet.cli.progress import progress
 from falconet.cli.specs import DEFAULT_OUT, Job, job_for
 from falconet.errors import FalconetError, InputError
-from falconet.measure.library import measure_library
+from falconet.measure.costs import measure_library
 from falconet.report.charts import with_fronts
 from falconet.report.files import write_report
 from falconet.report.points import Point

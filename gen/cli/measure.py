@@ -8,7 +8,7 @@ from falconet.build.prerequisites import require_programs
 from falconet.cli.measure_elf import elf_options, measure_elf
 from falconet.cli.progress import progress
 from falconet.cli.specs import job_for
-from falconet.measure.library import measure_library
+from falconet.measure.costs import measure_library
 from falconet.report.text import details, misfit
 
 

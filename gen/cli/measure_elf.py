@@ -12,6 +12,7 @@ import click
 from falconet.errors import InputError
 from falconet.measure.memory import IDEAL_MEMORY, memory_of
 from falconet.report.text import MEMORY_CAVEAT, NOTE_WIDTH, conditions, milliseconds_text
+from falconet.spec.cores import cores_by_cpu
 from falconet.spec.devices import Device, find_device
 from falconet.spec.values import frequency
 
@@ -34,7 +35,7 @@ _OPTIONS = (
     click.option("--function", metavar="NAME", help="With --elf: the function to measure."),
     click.option(
         "--core",
-        type=click.Choice(("cortex-m4", "cortex-m7"), case_sensitive=False),
+        type=click.Choice(tuple(cores_by_cpu()), case_sensitive=False),
         help="With --elf: the core to run on.  [default: cortex-m4]",
     ),
     click.option(
@@ -101,7 +102,8 @@ def measure_elf(
         raise InputError(f"The {profile.name} has a {profile.core}. Leave --core out.")
     clock_hz = _clock_hz(profile, clock)
     memory = memory_of(profile, clock_hz) if profile else IDEAL_MEMORY
-    firmware = Firmware(elf, profile.core if profile else core or "cortex-m4", memory)
+    chip = profile.configured_core if profile else cores_by_cpu()[core or "cortex-m4"]
+    firmware = Firmware(elf, chip, memory)
     limit = limit or DEFAULT_LIMIT
     if direct or arguments or setup:
         words = [_word(firmware, argument) for argument in arguments]

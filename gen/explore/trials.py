@@ -12,8 +12,8 @@ from falconet.build.objects import Objects
 from falconet.build.toolchain import ARM_GCC
 from falconet.emit.sources import render_parts
 from falconet.errors import CheckError, InputError
-from falconet.measure.elf import symbol_sizes
-from falconet.measure.library import measurement_of
+from falconet.machine.elf import symbol_sizes
+from falconet.measure.costs import measurement_of
 from falconet.measure.machine import machine_for
 from falconet.measure.operations import measure_calls
 from falconet.measure.results import SAMPLES, Measurement, OperationCost

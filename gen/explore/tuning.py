@@ -5,7 +5,7 @@ from pathlib import Path
 
 from falconet.build.install import install, require_replaceable
 from falconet.build.library import HOME, PINNED, PINNED_MANIFEST, build_library, locked
-from falconet.check.library import check_library
+from falconet.check.checks import check_library
 from falconet.check.text import verdict_table
 from falconet.check.verdict import Verdict, overall
 from falconet.errors import CheckError
@@ -15,7 +15,7 @@ from falconet.explore.lab import Lab
 from falconet.explore.results import Hint, Miss, Tuning, pinned_text
 from falconet.explore.search import Search, timed_operation
 from falconet.explore.trials import Trial
-from falconet.measure.library import measure_library
+from falconet.measure.costs import measure_library
 from falconet.measure.results import Measurement
 from falconet.plan.library import plan_library
 from falconet.spec.model import Spec

@@ -7,7 +7,7 @@ from pathlib import Path
 from falconet.build.library import locked
 from falconet.export.benchmark import Estimates, benchmark_estimates
 from falconet.locations import cache_folder
-from falconet.measure.library import measure_library
+from falconet.measure.costs import measure_library
 from falconet.measure.results import SAMPLES, Measurement
 from falconet.plan.library import Plan
 from falconet.plan.stack import stack_bounds

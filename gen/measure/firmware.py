@@ -1,4 +1,4 @@
-"""Measures one function of any Cortex-M firmware, as it runs from reset or called directly."""
+"""Measures one function of any firmware, as it runs from reset or called directly."""
 
 import struct
 from collections.abc import Sequence
@@ -6,21 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import unicorn
-from unicorn import arm_const as arm
 
 from falconet.errors import CheckError, InputError
-from falconet.measure.emulator import BREAKPOINT, WORD_MASK, Emulator, Fault
+from falconet.machine.emulator import WORD_MASK, Emulator, Fault
 from falconet.measure.memory import IDEAL_MEMORY, Memory
 from falconet.measure.timing import UNALIGNED_FAULT, Cost, Meter, Spread, Stop
+from falconet.spec.cores import Core
 
 BANK_BYTES = 16 << 20
-SRAM_START = 0x20000000
-SYSTEM_CONTROL = range(0xE0000000, 0xE0100000)
-PERIPHERALS = (range(0x40000000, 0x60000000), range(0xA0000000, 1 << 32))
 NO_FUNCTION = 1  # No instruction has an odd address.
 
-SEMIHOSTING_CALL = bytes.fromhex("abbe")  # bkpt 0xab
-WAITS = tuple(map(bytes.fromhex, ("20bf", "30bf", "aff30280", "aff30380")))  # wfe and wfi
 SYS_OPEN, SYS_EXIT, SYS_EXIT_EXTENDED = 0x01, 0x18, 0x20
 SYS_OUTPUT = (0x02, 0x03, 0x04, 0x05)  # Close, and the three ways to write.
 APPLICATION_EXIT = 0x20026
@@ -53,23 +48,22 @@ class Firmware(Emulator):
     """A device without peripherals or interrupts. Each run needs an instance of its own.
 
     An ELF file does not say how much RAM there is, so every 16 MiB bank that holds a variable or
-    the stack is filled with it. The core's own registers at 0xE0000000 are plain memory.
+    the stack is filled with it. The core's own memory-mapped registers are plain memory.
     """
 
-    def __init__(
-        self, elf_path: Path | str, core: str = "cortex-m4", memory: Memory = IDEAL_MEMORY
-    ) -> None:
+    def __init__(self, elf_path: Path | str, core: Core, memory: Memory = IDEAL_MEMORY) -> None:
         super().__init__(elf_path, core)
         self._meter = Meter(self, memory)
-        self._vectors = self._find_vectors()
+        self._system = system = self.isa.system
+        self._vectors = self._find_vectors() if system.has_vector_table else None
         in_ram = [section.address for section in self.image.sections if section.writable]
         if self._vectors:
             in_ram.append(self._vectors[0] - 1)
-        for bank in {address & -BANK_BYTES for address in (SRAM_START, *in_ram)}:
-            if not any(bank in span for span in PERIPHERALS):
+        for bank in {address & -BANK_BYTES for address in (*system.sram[:1], *in_ram)}:
+            if not any(bank in span for span in system.peripherals):
                 self.map_missing(bank, bank + BANK_BYTES, unicorn.UC_PROT_ALL)
         self.map_missing(
-            SYSTEM_CONTROL.start, SYSTEM_CONTROL.stop, unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE
+            system.control.start, system.control.stop, unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE
         )
 
     def measure_from_reset(self, name: str, *, calls: int | None, limit: int) -> Measurement:
@@ -78,8 +72,8 @@ class Firmware(Emulator):
         self.begin_call(())
         if self._vectors:
             stack, start = self._vectors
-            self.engine.reg_write(arm.UC_ARM_REG_SP, stack)
-        elif self.image.entry & 1:
+            self.write_slot(self.isa.convention.sp, stack)
+        elif self.image.entry and self.image.entry & 1 == self.isa.code_bit:
             start = self.image.entry
         else:
             raise InputError(
@@ -140,15 +134,15 @@ class Firmware(Emulator):
             if fault is None and self.pc == self.return_address:
                 self._meter.leave()
                 return "the firmware returned"
-            if fault is None or self._is_at(tally.address, WAITS):
+            if fault is None or self._is_at(tally.address, self._system.waits):
                 return f"the firmware sleeps at {place}"
-            if fault.exception != BREAKPOINT:
+            if fault.exception != self.isa.engine.breakpoint:
                 raise self._failure(fault, place, tally.calls)
-            if not self._is_at(tally.address, (SEMIHOSTING_CALL,)):
+            if not self._is_at(tally.address, (self._system.semihosting_call,)):
                 return f"the firmware halted at a breakpoint at {place}"
             if self._serve_semihosting(place):
                 return "the firmware exited"
-            address = tally.address + len(SEMIHOSTING_CALL)
+            address = tally.address + len(self._system.semihosting_call)
 
     def _is_at(self, address: int, encodings: tuple[bytes, ...]) -> bool:
         try:
@@ -158,11 +152,12 @@ class Firmware(Emulator):
 
     def _serve_semihosting(self, place: str) -> bool:
         """Whether the request is to exit. Output is dropped, and no file of the host is opened."""
-        request, argument = self.register(arm.UC_ARM_REG_R0), self.register(arm.UC_ARM_REG_R1)
+        slots = self.isa.convention.arguments[:2]
+        request, argument = map(self.read_slot, slots)
         if request not in (SYS_EXIT, SYS_EXIT_EXTENDED):
             is_console = request == SYS_OPEN and self._is_at(self._word(argument), (b":tt\0",))
             answer = 1 if is_console else 0 if request in SYS_OUTPUT else WORD_MASK
-            self.engine.reg_write(arm.UC_ARM_REG_R0, answer)
+            self.write_slot(slots[0], answer)
             return False
         reason, status = argument, 0
         if request == SYS_EXIT_EXTENDED:
@@ -182,7 +177,9 @@ class Firmware(Emulator):
 
     def _failure(self, fault: Fault, place: str, calls: int) -> CheckError:
         message = f"The firmware stopped at {place}: {fault}."
-        if fault.target is not None and any(fault.target in span for span in PERIPHERALS):
+        if fault.target is not None and any(
+            fault.target in span for span in self._system.peripherals
+        ):
             message += (
                 " That is a peripheral, and none is emulated. Leave its use out of this build, or"
                 " call the function without start-up code: --direct, --arg, --setup."
@@ -199,7 +196,7 @@ class Firmware(Emulator):
 
         return Measurement(
             function=name,
-            core=self.core,
+            core=self.core.cpu,
             calls=tally.calls,
             ending=ending,
             cycles=per_call(tally.cycles) if self._meter.counts_cycles else None,

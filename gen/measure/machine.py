@@ -1,19 +1,17 @@
-"""Calls functions of a Cortex-M image under emulation, and says what each call cost."""
+"""Calls functions of an image under emulation, and says what each call cost."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
-from falconet.errors import CheckError
-from falconet.measure.elf import flash_bytes, symbol_sizes
-from falconet.measure.emulator import Emulator, Fault, Return
-from falconet.measure.limit import Counter
+from falconet.machine.elf import flash_bytes, symbol_sizes
+from falconet.machine.emulator import Emulator, Fault, Return
+from falconet.machine.limit import DEFAULT_LIMIT, Counter
 from falconet.measure.memory import IDEAL_MEMORY, Memory, memory_of
 from falconet.measure.timing import UNALIGNED_FAULT, Cost, Meter, Stop
+from falconet.spec.cores import Core, cores
 from falconet.spec.model import Spec
 
 __all__ = ["DEFAULT_LIMIT", "Call", "Cost", "Machine", "flash_bytes", "machine_for", "symbol_sizes"]
-
-DEFAULT_LIMIT = 4_000_000_000
 
 
 @dataclass(frozen=True)
@@ -41,31 +39,27 @@ class Machine(Emulator):
     def __init__(
         self,
         elf_path: Path | str,
-        core: str = "cortex-m4",
+        core: Core | None = None,
         *,
         timed: bool = True,
         memory: Memory = IDEAL_MEMORY,
     ) -> None:
-        super().__init__(elf_path, core)
+        super().__init__(elf_path, core or cores()["cortex-m4"])
         self._observer = Meter(self, memory) if timed else Counter(self)
 
     def call(self, name: str, *arguments: int, limit: int = DEFAULT_LIMIT) -> Call:
-        """Call a function with word arguments: four in registers, the rest on the stack.
+        """Call a function with word arguments: the first in registers, the rest on the stack.
 
         Raises CheckError on a fault, or if it needs more than `limit` instructions.
         """
         address = self.function(name).address
         self.begin_call(arguments)
         if isinstance(self._observer, Counter):
-            return self._count(self._observer, name, address, limit)
+            return self._count(self._observer, name, limit)
         return self._measure(self._observer, name, address, limit)
 
-    def _count(self, counter: Counter, name: str, address: int, limit: int) -> Call:
-        counter.start(limit)
-        fault = self.run(address)
-        if counter.executed > limit:
-            raise self._over_limit(name, limit)
-        result = self.end_call(name, fault)
+    def _count(self, counter: Counter, name: str, limit: int) -> Call:
+        result = counter.run(self, name, limit)
         return Call(
             **vars(result), instructions=counter.executed, cycles=None, stack_bytes=None, profile={}
         )
@@ -75,7 +69,7 @@ class Machine(Emulator):
         fault = self.run(address)
         stop = meter.tally().stop
         if stop == Stop.LIMIT_REACHED:
-            raise self._over_limit(name, limit)
+            raise self.over_limit(name, limit)
         if stop == Stop.UNALIGNED:
             raise self.failure(name, meter.tally().address, UNALIGNED_FAULT)
         if stop == Stop.SPINNING:
@@ -91,15 +85,8 @@ class Machine(Emulator):
             profile=meter.profile(),
         )
 
-    def _over_limit(self, name: str, limit: int) -> CheckError:
-        return CheckError(
-            f"{name} did not return within the limit of {limit:,} instructions; "
-            f"it was at {self.image.describe(self.pc)}."
-        )
-
 
 def machine_for(spec: Spec, elf_path: Path | str, *, timed: bool = True) -> Machine:
-    """The core of an Arm spec, with the memory of its device at its clock."""
-    assert spec.platform.core is not None
+    """The core of a spec, with the memory of its device at its clock."""
     memory = memory_of(spec.profile, spec.clock, ram_bus=spec.ram_bus or "system")
-    return Machine(elf_path, spec.platform.core, timed=timed, memory=memory)
+    return Machine(elf_path, spec.core, timed=timed, memory=memory)

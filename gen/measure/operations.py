@@ -6,7 +6,7 @@ from statistics import fmean
 
 from falconet.build.folder import BuildFolder
 from falconet.errors import CheckError
-from falconet.measure.host import HostCall, HostMachine
+from falconet.machine.host import HostCall, HostMachine
 from falconet.measure.machine import Call, machine_for
 from falconet.measure.results import LONG_MESSAGE_BYTES, SAMPLES, FunctionCost, OperationCost
 from falconet.measure.workload import seeded, signed_messages, signing_cases, work_bytes
@@ -24,9 +24,9 @@ class _Image:
     def __init__(self, plan: Plan, image: Path) -> None:
         self.plan = plan
         self.machine = (
-            machine_for(plan.spec, image)
-            if plan.spec.platform.is_arm
-            else HostMachine(image, repeats=HOST_REPEATS)
+            HostMachine(image, repeats=HOST_REPEATS)
+            if plan.spec.core.is_host
+            else machine_for(plan.spec, image)
         )
         self.work = self.machine.allocate(max(work_bytes(plan).values()))
 
@@ -70,7 +70,7 @@ def measure_operations(folder: BuildFolder, samples: Mapping[str, int]) -> dict[
     """The three main calls run in the image whose flash is reported; the others in a full one."""
     plan, names = folder.plan, work_bytes(folder.plan)
     # The host cannot load the smaller image.
-    main = plan.spec.operations if plan.spec.platform.is_arm else ()
+    main = () if plan.spec.core.is_host else plan.spec.operations
     costs = measure_calls(plan, folder.program("operations"), main, samples) if main else {}
     others = [name for name in names if name not in main]
     costs |= measure_calls(plan, folder.program("whole"), others, samples)

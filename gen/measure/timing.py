@@ -2,19 +2,19 @@
 
 import ctypes
 import weakref
-from ctypes import c_bool, c_int32, c_size_t, c_uint8, c_uint16, c_uint32, c_uint64, c_void_p
+from ctypes import c_bool, c_int32, c_size_t, c_uint8, c_uint32, c_uint64, c_void_p
 from dataclasses import astuple, dataclass
 from enum import IntEnum
+from pathlib import Path
 
-from falconet.measure.elf import SRAM
-from falconet.measure.emulator import Emulator, Fault
-from falconet.measure.instructions import decode, instruction_size
+from falconet.isa.instruction import NO_REGISTER
+from falconet.machine.emulator import Emulator, Fault
+from falconet.machine.native import HEARTBEAT, load_hooks
 from falconet.measure.memory import IDEAL_MEMORY, Memory
-from falconet.measure.native import HEARTBEAT, HOOKS, load_hooks
 
-TIMED_CORES = ("cortex-m4",)
+HOOKS = Path(__file__).resolve().parent / "hooks"
 UNNAMED = "(no symbol)"
-UNALIGNED_FAULT = Fault("an unaligned access by an instruction that needs a multiple of 4")
+UNALIGNED_FAULT = Fault("an unaligned access by an instruction that needs an aligned address")
 
 
 class Stop(IntEnum):
@@ -41,11 +41,20 @@ class _Instruction(ctypes.Structure):
     _fields_ = (
         ("function", c_uint32),
         ("offset", c_int32),
-        ("results", c_uint16),
+        ("results", c_uint32),
+        ("sources", c_uint32),
         *((name, c_uint8) for name in ("size", "kind", "jump", "count", "width")),
         *((name, c_uint8) for name in ("base", "index", "shift")),
         *((name, c_bool) for name in ("links", "writes_back", "needs_alignment")),
         *((name, c_bool) for name in ("moves_sp", "starts_function")),
+    )
+
+
+class _Architecture(ctypes.Structure):
+    _fields_ = (
+        ("registers", c_int32 * NO_REGISTER),
+        *((name, c_uint8) for name in ("sp", "lr", "pc")),
+        ("traps_unaligned", c_bool),
     )
 
 
@@ -83,7 +92,7 @@ class Meter:
     """Watches an emulator. Keep it as long as the emulator runs."""
 
     def __init__(self, emulator: Emulator, memory: Memory = IDEAL_MEMORY) -> None:
-        self.counts_cycles = emulator.core in TIMED_CORES
+        self.counts_cycles = emulator.core.timing is not None
         self._emulator = emulator
         self._names = [*(function.name for function in emulator.image.functions), UNNAMED]
         self._rows = (c_uint64 * (2 * 3 * len(self._names)))()
@@ -91,11 +100,20 @@ class Meter:
         self._hooks = load_hooks(HOOKS / "timing.c")
         self._hooks.meter_attach.restype = c_void_p
         sections = emulator.image.sections
-        runs_from_ram = any(part.executable and part.address in SRAM for part in sections)
+        runs_from_ram = any(map(emulator.image.runs_from_ram, sections))
         is_slow = memory.wait_states or (memory.ram_on_system_bus and runs_from_ram)
         layout = astuple(memory)
+        isa = emulator.isa
+        architecture = _Architecture(
+            registers=tuple(register.number for register in isa.registers[:NO_REGISTER]),
+            sp=isa.convention.sp,
+            lr=isa.convention.lr,
+            pc=NO_REGISTER if isa.pc is None else isa.pc,
+            traps_unaligned="unaligned" not in emulator.core.features,
+        )
         address = self._hooks.meter_attach(
             emulator.handle,
+            ctypes.byref(architecture),
             self._decoder,
             HEARTBEAT,
             c_bool(self.counts_cycles),
@@ -110,7 +128,7 @@ class Meter:
         weakref.finalize(self, self._hooks.meter_free, self._meter)
         for section in sections:
             in_place = section.address == section.load_address
-            if in_place and not section.writable and section.address not in SRAM:
+            if in_place and not section.writable and section.address not in isa.system.sram:
                 first, last = section.address, section.address + section.size - 1
                 self._hooks.meter_mark_flash(self._meter, c_uint32(first), c_uint32(last))
 
@@ -143,13 +161,13 @@ class Meter:
         }
 
     def _decode(self, address: int, result: int) -> None:
-        image, read = self._emulator.image, self._emulator.read
-        facts = decode(read(address, instruction_size(read(address, 2))))
+        image, isa = self._emulator.image, self._emulator.isa
+        facts = isa.facts(isa.decode(self._emulator.code_at(address), 0))
         index = image.function_index(address)
         instruction = _Instruction(
             function=len(image.functions) if index is None else index,
             starts_function=index is not None and image.functions[index].address == address,
-            moves_sp=facts.moves_sp,
+            moves_sp=facts.changes(isa.convention.sp),
             **vars(facts),
         )
         ctypes.memmove(result, ctypes.byref(instruction), ctypes.sizeof(instruction))

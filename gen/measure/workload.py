@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from falconet.build.host import host_library
 from falconet.errors import CheckError
-from falconet.measure.host import HostMachine
+from falconet.machine.host import HostMachine
 from falconet.measure.results import MESSAGE_BYTES
 from falconet.plan.answers import known_answers
 from falconet.plan.library import Plan

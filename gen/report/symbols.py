@@ -5,7 +5,7 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
-from falconet.measure.elf import symbol_sizes
+from falconet.machine.elf import symbol_sizes
 
 
 def flash_by_symbol(program: Path) -> dict[str, int]:

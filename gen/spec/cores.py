@@ -117,6 +117,8 @@ class Core:
     # By kernel, the knobs that replace every preset's on this core.
     knobs: Mapping[str, Mapping[str, int | str | bool]] = field(default_factory=dict)
     timing: str | None = None
+    # The emulator's CPU model. It may have more than the core, but never less.
+    emulated_as: str = ""
     fpu: str = "none"
     float_abi: str = "hard"
     left_out: frozenset[str] = frozenset()

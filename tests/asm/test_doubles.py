@@ -10,6 +10,7 @@ import pytest
 from falconet.asm import BuilderError, Fpu, Module
 from falconet.emit.assembly import render_assembly
 from falconet.measure.machine import Machine
+from falconet.spec.cores import cores_by_cpu
 from support.binary64_runners import M7
 from support.images import link_image
 
@@ -24,7 +25,7 @@ def built(describe):
 
 def run(folder, module, name, values):
     image = link_image(folder, {"f.S": render_assembly(module)}, flags=M7)
-    machine, layout = Machine(image, "cortex-m7"), struct.Struct(f"<{len(values)}d")
+    machine, layout = Machine(image, cores_by_cpu()["cortex-m7"]), struct.Struct(f"<{len(values)}d")
     address = machine.allocate(layout.pack(*values))
     assert not machine.call(name, address).clobbered
     return layout.unpack(machine.read(address, layout.size))

@@ -6,7 +6,7 @@ import pytest
 
 from falconet.build.folder import BuildFolder
 from falconet.build.toolchain import ARM_GCC, Toolchain
-from falconet.check.library import binary_verdicts
+from falconet.check.checks import binary_verdicts
 from falconet.check.text import verdict_table
 from falconet.plan.kernels import KERNELS
 from falconet.plan.library import plan_library

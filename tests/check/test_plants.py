@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 from falconet.build.folder import BuildFolder
-from falconet.check.library import WORDING, binary_verdicts
+from falconet.check.checks import WORDING, binary_verdicts
 from falconet.plan.library import plan_library
 from support.builds import spec_of
 

@@ -9,10 +9,12 @@ import random
 import pytest
 from unicorn import arm_const as arm
 
-from falconet.check import steps
-from falconet.check.steps import Problem, Role
 from falconet.check.subject import Stopped
 from falconet.check.tracker import Tracker
+from falconet.isa import flow
+from falconet.isa.flow import Problem, Role
+from falconet.isa.thumb.registers import S0
+from falconet.spec.cores import cores_by_cpu
 from support.images import link_image
 
 SHIFTS = ("", ", lsl #5", ", lsr #32", ", asr #7", ", ror #13", ", rrx")
@@ -80,8 +82,8 @@ UNKNOWN = ["mrs r0, apsr", "ldrex r0, [sp]", "wfi"]
 EVERYTHING = [*PROGRAMS, *LEAKS, *HARMLESS, *UNKNOWN]
 
 WORDS = {n: arm.UC_ARM_REG_R0 + n for n in range(4)}
-WORDS |= {steps.S0 + n: arm.UC_ARM_REG_S0 + n for n in range(4)}
-FLAGS = {steps.FLAG_N: 31, steps.FLAG_Z: 30, steps.FLAG_C: 29, steps.FLAG_V: 28}
+WORDS |= {S0 + n: arm.UC_ARM_REG_S0 + n for n in range(4)}
+FLAGS = {flow.FLAG_N: 31, flow.FLAG_Z: 30, flow.FLAG_C: 29, flow.FLAG_V: 28}
 
 
 @pytest.fixture(scope="module")
@@ -90,7 +92,7 @@ def tracker(tmp_path_factory):
     for name, body in [("reveal", "nop"), *((f"f{n}", b) for n, b in enumerate(EVERYTHING))]:
         text += f".type {name}, %function\n{name}: {body}\nbx lr\n.size {name}, . - {name}\n"
     image = link_image(tmp_path_factory.mktemp("programs"), {"programs.S": text})
-    return Tracker(image, "cortex-m7", {"reveal": Role.REVEAL})
+    return Tracker(image, cores_by_cpu()["cortex-m7"], {"reveal": Role.REVEAL})
 
 
 def lanes(ge):
@@ -102,7 +104,7 @@ def run(tracker, program, values, secrets):
     tracker.forget()
     tracker.begin_call(())
     status = sum((values[slot] & 1) << bit for slot, bit in FLAGS.items())
-    status |= (values[steps.FLAGS_GE] & 15) << 16 | 1 << 24
+    status |= (values[flow.FLAGS_GE] & 15) << 16 | 1 << 24
     tracker.engine.reg_write_batch(
         [
             *((register, values[slot]) for slot, register in WORDS.items()),
@@ -110,14 +112,14 @@ def run(tracker, program, values, secrets):
         ]
     )
     for slot, bits in secrets.items():
-        bits = lanes(bits) if slot == steps.FLAGS_GE else bits & 1 if slot in FLAGS else bits
+        bits = lanes(bits) if slot == flow.FLAGS_GE else bits & 1 if slot in FLAGS else bits
         tracker.make_secret(slot, bits)
     tracker.follow(f"f{EVERYTHING.index(program)}", limit=100)
     status = tracker.register(arm.UC_ARM_REG_XPSR)
     return (
         {slot: tracker.register(register) for slot, register in WORDS.items()}
         | {slot: status >> bit & 1 for slot, bit in FLAGS.items()}
-        | {steps.FLAGS_GE: lanes(status >> 16)}
+        | {flow.FLAGS_GE: lanes(status >> 16)}
     )
 
 
@@ -129,7 +131,7 @@ def awkward_word(rng):
 
 
 def test_no_public_bit_depends_on_a_secret(tracker, long_run):
-    slots = [*WORDS, *FLAGS, steps.FLAGS_GE]
+    slots = [*WORDS, *FLAGS, flow.FLAGS_GE]
     rng = random.Random(1)
     for program in PROGRAMS:
         for _ in range(300 if long_run else 16):
@@ -148,7 +150,7 @@ def test_no_public_bit_depends_on_a_secret(tracker, long_run):
 def problems(tracker, program):
     """With one secret bit, the lowest of r0."""
     tracker.events.clear()
-    run(tracker, program, dict.fromkeys([*WORDS, *FLAGS, steps.FLAGS_GE], 0), {0: 1})
+    run(tracker, program, dict.fromkeys([*WORDS, *FLAGS, flow.FLAGS_GE], 0), {0: 1})
     return [event.problem for event in tracker.events]
 
 

@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 from falconet.build.folder import BuildFolder
-from falconet.check.library import binary_verdicts
+from falconet.check.checks import binary_verdicts
 from falconet.check.text import verdict_table
 from falconet.kernels.family import Setting
 from falconet.plan.kernel_cache import describe

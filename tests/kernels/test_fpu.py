@@ -12,6 +12,7 @@ from falconet.kernels.fpu import FAMILY
 from falconet.measure.machine import Machine
 from falconet.plan.kernels import KERNELS
 from falconet.plan.library import plan_library
+from falconet.spec.cores import cores_by_cpu
 from support.binary64_runners import M7
 from support.builds import spec_of
 from support.images import link_image
@@ -68,7 +69,7 @@ class Image:
         files = {name: text for name, text in files.items() if re.fullmatch(UNDER_TEST, name)}
         files |= {"driver.c": DRIVER}
         image = link_image(folder, files, flags=[*M7, "-O1", f"-mfloat-abi={abi}"])
-        self.machine = Machine(image, "cortex-m7", timed=False)
+        self.machine = Machine(image, cores_by_cpu()["cortex-m7"], timed=False)
 
     def __call__(self, function, *arguments):
         """The result, and each array as the call left it, with the guard that follows."""

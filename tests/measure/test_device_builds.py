@@ -9,10 +9,11 @@ from falconet.build.folder import BuildFolder
 from falconet.build.library import build_library
 from falconet.build.toolchain import Toolchain
 from falconet.check.binary import listing
-from falconet.check.library import binary_verdicts
+from falconet.check.checks import binary_verdicts
 from falconet.cli.main import run
 from falconet.emit.library import library_sources, public_headers
-from falconet.measure.elf import SRAM, Image
+from falconet.isa.thumb.plugin import ISA
+from falconet.machine.elf import Image
 from falconet.plan.library import plan_library
 from falconet.spec.files import parse_spec
 
@@ -82,8 +83,8 @@ def test_code_runs_from_ram_under_a_vendors_linker_script(tmp_path, cc, keys):
 
     image = Image(tmp_path / "image")
     assert ran.returncode == 42
-    assert image.function("falconet_keccak_f").address in SRAM
-    assert (image.function("falconet_ntt").address in SRAM) == (spec.code_in_ram is True)
+    assert image.function("falconet_keccak_f").address in ISA.system.sram
+    assert (image.function("falconet_ntt").address in ISA.system.sram) == (spec.code_in_ram is True)
 
 
 def test_measure_on_a_device_that_is_too_small(tmp_path, monkeypatch, capfd):
@@ -104,7 +105,9 @@ def test_measure_on_a_device_that_is_too_small(tmp_path, monkeypatch, capfd):
     excess = code + verify["work_bytes"] + verify["stack_bytes"] - 4096
     assert (result["device"], result["wait_states"], result["fits_device"]) == ("tiny", 3, False)
     assert verify["seconds"] == verify["cycles"] / 80e6
-    assert 0 <= code - sum(f.size for f in image.functions if f.address in SRAM) < 16 < code
+    assert (
+        0 <= code - sum(f.size for f in image.functions if f.address in ISA.system.sram) < 16 < code
+    )
     assert f"does not fit the tiny: it needs {excess:,} bytes more RAM." in warning
     assert f"does not fit the tiny: it needs {excess:,} bytes more RAM." in text
     assert "tiny at 80 MHz with 3 wait states" in text
@@ -141,4 +144,4 @@ def test_the_check_follows_secrets_into_code_in_ram(tmp_path, cc):
     leak = "ldr r12, [r0]\ncmp r12, #0\nbeq 1f\nnop\n1:\n"
     kernel.write_text(kernel.read_text().replace(entry, entry + leak))
     (finding,) = failures()["constant-time"]
-    assert (finding.function, finding.address in SRAM) == ("falconet_keccak_f", True)
+    assert (finding.function, finding.address in ISA.system.sram) == ("falconet_keccak_f", True)

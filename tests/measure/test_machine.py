@@ -10,9 +10,13 @@ import pytest
 from unicorn.arm_const import UC_ARM_REG_R0
 
 from falconet.errors import CheckError, InputError
-from falconet.measure.instructions import decode
+from falconet.isa.thumb.decoder import decode
+from falconet.isa.thumb.facts import facts_of
 from falconet.measure.machine import Cost, Machine, flash_bytes, symbol_sizes
+from falconet.spec.cores import cores_by_cpu
 from support.images import link_image
+
+M4, M7 = cores_by_cpu()["cortex-m4"], cores_by_cpu()["cortex-m7"]
 
 FUNCTIONS = {
     "leaf": "adds r0, #1; bx lr",
@@ -101,7 +105,7 @@ def test_buffers_are_aligned_and_apart(machine):
 
 
 def test_only_the_m7_has_double_precision(compiled):
-    m7, m4 = Machine(compiled, "cortex-m7"), Machine(compiled, "cortex-m4")
+    m7, m4 = Machine(compiled, M7), Machine(compiled, M4)
     value = m7.allocate(struct.pack("<d", 1.1))
 
     m7.call("square", value)
@@ -140,7 +144,7 @@ def test_recursion_counts_as_calls_and_a_loop_does_not(image):
         ("float_frame", 0, 32),
     ],
 )
-@pytest.mark.parametrize("core", ["cortex-m4", "cortex-m7"])
+@pytest.mark.parametrize("core", [M4, M7], ids=["m4", "m7"])
 def test_stack_is_the_lowest_stack_pointer(image, core, name, argument, depth):
     assert Machine(image, core).call(name, argument, 0, 0, 0, 5).stack_bytes == depth
 
@@ -188,7 +192,7 @@ def test_fault_names_function_and_place_and_the_machine_lives_on(machine, name, 
 
 
 @pytest.mark.parametrize("name", ["load_pair", "store_many", "load_float"])
-@pytest.mark.parametrize("core", ["cortex-m4", "cortex-m7"])
+@pytest.mark.parametrize("core", [M4, M7], ids=["m4", "m7"])
 def test_access_that_needs_alignment_faults_as_on_silicon(image, core, name):
     machine = Machine(image, core)
     buffer = machine.allocate(16)
@@ -211,11 +215,9 @@ def test_ctrl_c_ends_a_long_call(machine):
     assert machine.call("outer", 1).value == 3
 
 
-def test_unknown_names_get_the_nearest_spelling(machine, image):
+def test_unknown_names_get_the_nearest_spelling(machine):
     with pytest.raises(InputError, match=r'no function "recurs". Did you mean "recurse"'):
         machine.call("recurs")
-    with pytest.raises(InputError, match='Did you mean "cortex-m4"'):
-        Machine(image, "cortexm4")
 
 
 def test_flash_holds_constants_and_first_values_but_no_zeros(tmp_path):
@@ -240,7 +242,7 @@ def test_any_bits_decode_to_an_instruction_of_their_size():
         for _ in range(50_000)
     ]
 
-    assert all(decode.__wrapped__(code).size == len(code) for code in narrow + wide)
+    assert all(facts_of(decode(code)).size == len(code) for code in narrow + wide)
 
 
 def test_concurrent_first_runs_share_one_compiled_hook(image, tmp_path, monkeypatch):

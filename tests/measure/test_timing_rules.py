@@ -3,6 +3,7 @@
 import pytest
 
 from falconet.measure.machine import Machine
+from falconet.spec.cores import cores_by_cpu
 
 RETURN = 2  # The closing `bx lr`: one cycle, and one more for a taken branch.
 
@@ -104,7 +105,7 @@ def test_earlier_calls_leave_no_trace(image):
     assert cycles == {name: sum(terms) + RETURN for name, (_, terms) in CASES.items()}
 
 
-@pytest.mark.parametrize("options", [{"timed": False}, {"core": "cortex-m7"}], ids=str)
+@pytest.mark.parametrize("options", [{"timed": False}, {"core": cores_by_cpu()["cortex-m7"]}])
 def test_machines_without_cycles_count_the_same_instructions(image, options):
     machine = Machine(image, **options)
 

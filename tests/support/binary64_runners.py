@@ -6,6 +6,7 @@ import subprocess
 import numpy as np
 
 from falconet.measure.machine import Machine
+from falconet.spec.cores import cores_by_cpu
 from support.images import link_image
 from support.parts import sources_for
 
@@ -77,7 +78,7 @@ class Guest:
         sources = sources_for([part]) | {"driver.c": DRIVER + extra}
         flags = (*(() if core == "cortex-m4" else M7), *WARNINGS, *flags)
         self.image = link_image(folder, sources, float_abi=float_abi, flags=flags)
-        self.machine = Machine(self.image, core, timed=False)
+        self.machine = Machine(self.image, cores_by_cpu()[core], timed=False)
         self.buffers = [self.machine.allocate(48 * BATCH_ROWS) for _ in range(2)]
 
     def run(self, operation, inputs, width, prefix="batch"):

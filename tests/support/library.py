@@ -3,7 +3,7 @@
 import sys
 from dataclasses import dataclass
 
-from falconet.measure.host import HostMachine
+from falconet.machine.host import HostMachine
 from falconet.measure.machine import Machine
 from falconet.spec.interface import MU_BYTES, Input, Status
 

@@ -19,7 +19,8 @@ static inline bool is_permitted(struct tracker *tracker, uint32_t address)
 
     if (address + access->length <= tracker->stack_end) {
         /* An interrupt may overwrite whatever lies below the stack pointer. */
-        return address >= value_of(tracker, SP) || (access->base == SP && access->writes_back);
+        return address >= value_of(tracker, tracker->isa.sp) ||
+               (access->base == tracker->isa.sp && access->writes_back);
     }
     /* Buffers lie further apart than any one access reaches. */
     unsigned needed = access->stores ? WRITABLE : READABLE;
@@ -166,7 +167,7 @@ static inline void run_steps(struct tracker *tracker, struct cursor cursor)
         case REQUIRE_PUBLIC:
             if (secret_of(tracker, step->a) != 0) {
                 complain(tracker, step->constant, 0);
-                set_secret(tracker, PC, 0);
+                set_secret(tracker, step->a, 0);
             }
             continue;
         case COMPLAIN:

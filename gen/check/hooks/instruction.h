@@ -1,4 +1,4 @@
-/* One instruction as the tracker sees it. ../steps.py declares the same numbers and layouts. */
+/* One instruction as the tracker sees it. isa/flow.py declares the same numbers and layouts. */
 #ifndef INSTRUCTION_H
 #define INSTRUCTION_H
 
@@ -7,17 +7,13 @@
 
 /* Everything that can hold a secret, apart from memory. */
 enum slot {
-    SP = 13,
-    LR,
-    PC,
-    S0,
-    FLAG_N = S0 + 32,
+    FLAG_N = 48, /* The slots before it are the instruction set's registers. */
     FLAG_Z,
     FLAG_C,
     FLAG_V,
     FLAGS_GE, /* Each of the four fills a byte. */
     FLOAT_FLAGS,
-    FPSCR,
+    FLOAT_STATUS,
     CONSTANT, /* The step's own. This slot and those after it last for one instruction. */
     ZERO,
     ONE,
@@ -82,7 +78,7 @@ struct instruction {
     uint16_t length;
     uint8_t base, index, shift, alignment;
     bool stores, writes_back;
-    bool rounds; /* FPSCR's modes bear on it. */
+    bool rounds; /* The FPU's modes bear on it. */
     uint8_t size, step_count, conditional_count, role;
     /* The tracker's own notes. */
     uint16_t reported;

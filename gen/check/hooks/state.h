@@ -4,13 +4,12 @@
 
 #include <unicorn/unicorn.h>
 
-#include "../../measure/hooks/heartbeat.h"
+#include "../../machine/hooks/heartbeat.h"
 #include "bits.h"
 #include "instruction.h"
 
 enum {
-    CORE_SAVED = 8,   /* r4 to r11 */
-    FLOAT_SAVED = 16, /* s16 to s31 */
+    MOST_SAVED = 24,
     MOST_FRAMES = 64,
     MOST_FACTS = 16
 };
@@ -24,11 +23,19 @@ enum permission {
 struct frame {
     struct instruction *entry;
     uint32_t address, return_address, sp;
-    uint32_t saved[CORE_SAVED + FLOAT_SAVED];
+    uint32_t saved[MOST_SAVED];
+};
+
+/* What differs between instruction sets. All but `registers` and the last two are slots. */
+struct architecture {
+    int32_t registers[CONSTANT]; /* The emulator's number for each slot. */
+    uint8_t sp, lr, arguments[3], saved[MOST_SAVED];
+    uint8_t saved_count, stack_alignment;
 };
 
 struct tracker {
     uc_engine *engine;
+    struct architecture isa;
     /* Returns NULL for an instruction that it does not know. */
     struct instruction *(*decode)(uint32_t address, bool is_conditional);
     void (*report)(enum problem problem, uint32_t address, uint32_t detail);
@@ -67,19 +74,9 @@ static inline uint64_t bit_of(unsigned slot)
 
 static uint32_t fetch(const struct tracker *tracker, unsigned slot)
 {
-    int number = UC_ARM_REG_XPSR;
     uint32_t word = 0;
 
-    if (slot < SP) {
-        number = UC_ARM_REG_R0 + (int)slot;
-    } else if (slot <= LR) {
-        number = slot == SP ? UC_ARM_REG_SP : UC_ARM_REG_LR;
-    } else if (slot >= S0 && slot < FLAG_N) {
-        number = UC_ARM_REG_S0 + (int)(slot - S0);
-    } else if (slot == FPSCR) {
-        number = UC_ARM_REG_FPSCR;
-    }
-    uc_reg_read(tracker->engine, number, &word);
+    uc_reg_read(tracker->engine, tracker->isa.registers[slot], &word);
     if (slot == FLAGS_GE) {
         return ((word >> 16 & 15) * 0x00204081 & 0x01010101) * 0xFF;
     }

@@ -8,7 +8,7 @@
 enum {
     /* Reading all saved registers is slow. Each function is watched this often in a call. */
     WATCHED_ENTRIES = 256,
-    FPSCR_MODES = 0x07C00000
+    FLOAT_MODES = 0x07C00000
 };
 
 static void stop(struct tracker *tracker)
@@ -54,25 +54,20 @@ static bool passes_condition(struct tracker *tracker, uint32_t address)
     return false;
 }
 
-static unsigned saved_slot(unsigned index)
-{
-    return index < CORE_SAVED ? 4 + index : S0 + 16 + (index - CORE_SAVED);
-}
-
 static void enter_function(struct tracker *tracker)
 {
-    if (value_of(tracker, SP) % 8 != 0) {
-        complain(tracker, STACK_UNALIGNED, value_of(tracker, LR) & ~1U);
+    if (value_of(tracker, tracker->isa.sp) % tracker->isa.stack_alignment != 0) {
+        complain(tracker, STACK_UNALIGNED, value_of(tracker, tracker->isa.lr) & ~1U);
     }
     if (tracker->current->entries < WATCHED_ENTRIES && tracker->depth < MOST_FRAMES) {
         struct frame *frame = &tracker->frames[tracker->depth++];
         tracker->current->entries++;
         frame->entry = tracker->current;
         frame->address = tracker->address;
-        frame->return_address = value_of(tracker, LR) & ~1U;
-        frame->sp = value_of(tracker, SP);
-        for (unsigned i = 0; i < CORE_SAVED + FLOAT_SAVED; i++) {
-            frame->saved[i] = value_of(tracker, saved_slot(i));
+        frame->return_address = value_of(tracker, tracker->isa.lr) & ~1U;
+        frame->sp = value_of(tracker, tracker->isa.sp);
+        for (unsigned i = 0; i < tracker->isa.saved_count; i++) {
+            frame->saved[i] = value_of(tracker, tracker->isa.saved[i]);
         }
     }
 }
@@ -82,16 +77,17 @@ static inline void leave_functions(struct tracker *tracker, uint32_t address)
 {
     for (; tracker->depth != 0; tracker->depth--) {
         const struct frame *frame = &tracker->frames[tracker->depth - 1];
-        if (frame->return_address != address || value_of(tracker, SP) < frame->sp) {
+        if (frame->return_address != address || value_of(tracker, tracker->isa.sp) < frame->sp) {
             return;
         }
-        for (unsigned i = 0; i < CORE_SAVED + FLOAT_SAVED; i++) {
-            if (frame->saved[i] != value_of(tracker, saved_slot(i))) {
-                complain_of(tracker, frame->entry, frame->address, CLOBBERED, saved_slot(i));
+        for (unsigned i = 0; i < tracker->isa.saved_count; i++) {
+            if (frame->saved[i] != value_of(tracker, tracker->isa.saved[i])) {
+                complain_of(tracker, frame->entry, frame->address, CLOBBERED,
+                            tracker->isa.saved[i]);
             }
         }
-        if (value_of(tracker, SP) != frame->sp) {
-            complain_of(tracker, frame->entry, frame->address, CLOBBERED, SP);
+        if (value_of(tracker, tracker->isa.sp) != frame->sp) {
+            complain_of(tracker, frame->entry, frame->address, CLOBBERED, tracker->isa.sp);
         }
     }
 }
@@ -99,18 +95,21 @@ static inline void leave_functions(struct tracker *tracker, uint32_t address)
 /* falconet_reveal(fact, bit) makes one bit public, however many it is given. */
 static void reveal(struct tracker *tracker)
 {
-    tracker->revealed[value_of(tracker, 0) % MOST_FACTS][value_of(tracker, 1) & 1]++;
-    set_secret(tracker, 1, secret_of(tracker, 1) & ~1U);
+    tracker->revealed[value_of(tracker, tracker->isa.arguments[0]) % MOST_FACTS]
+                     [value_of(tracker, tracker->isa.arguments[1]) & 1]++;
+    set_secret(tracker, tracker->isa.arguments[1],
+               secret_of(tracker, tracker->isa.arguments[1]) & ~1U);
 }
 
 /* falconet_reveal_bytes(fact, bytes, length) */
 static void reveal_bytes(struct tracker *tracker)
 {
-    uint32_t place = value_of(tracker, 1) - tracker->window_start;
-    uint32_t length = value_of(tracker, 2);
+    uint32_t place = value_of(tracker, tracker->isa.arguments[1]) - tracker->window_start;
+    uint32_t length = value_of(tracker, tracker->isa.arguments[2]);
 
-    tracker->revealed[value_of(tracker, 0) % MOST_FACTS][1]++;
-    if (secret_of(tracker, 1) | secret_of(tracker, 2)) {
+    tracker->revealed[value_of(tracker, tracker->isa.arguments[0]) % MOST_FACTS][1]++;
+    if (secret_of(tracker, tracker->isa.arguments[1]) |
+        secret_of(tracker, tracker->isa.arguments[2])) {
         complain(tracker, SECRET_ADDRESS, 0);
     }
     if (place < tracker->window_bytes && length <= tracker->window_bytes - place) {
@@ -145,8 +144,9 @@ static void on_instruction(uc_engine *engine, uint64_t wide_address, uint32_t si
         stop(tracker);
         return;
     }
-    if (!(tracker->fetched & bit_of(SP)) && value_of(tracker, SP) < tracker->lowest_sp) {
-        tracker->lowest_sp = tracker->value[SP];
+    if (!(tracker->fetched & bit_of(tracker->isa.sp)) &&
+        value_of(tracker, tracker->isa.sp) < tracker->lowest_sp) {
+        tracker->lowest_sp = tracker->value[tracker->isa.sp];
     }
     if (address != tracker->next_address) {
         leave_functions(tracker, address);
@@ -158,7 +158,7 @@ static void on_instruction(uc_engine *engine, uint64_t wide_address, uint32_t si
     if (current->role != PLAIN) {
         play_role(tracker);
     }
-    if (current->rounds && (value_of(tracker, FPSCR) & FPSCR_MODES) != 0) {
+    if (current->rounds && (value_of(tracker, FLOAT_STATUS) & FLOAT_MODES) != 0) {
         complain(tracker, FLOAT_MODE, 0);
     }
     if (current->length != 0 || (tracker->tainted & current->reads)) {

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from falconet.errors import CheckError
-from falconet.measure.host import HostMachine
-from falconet.measure.machine import Machine
+from falconet.machine.host import HostMachine
+from falconet.machine.limit import Runner
 from falconet.plan.avx2 import SIMD
 from falconet.plan.library import Plan
 from falconet.spec.interface import Status
@@ -62,10 +62,10 @@ class Probe:
 
     def __init__(self, plan: Plan, program: Path) -> None:
         self.plan = plan
-        core = plan.spec.platform.core
-        self._machine = Machine(program, core, timed=False) if core else HostMachine(program)
+        core = plan.spec.core
+        self._machine = HostMachine(program) if core.is_host else Runner(program, core)
         self._program = program
-        self._order = "<" if core else "="
+        self._order = "=" if core.is_host else "<"
         self._buffers: dict[tuple[str, int], int] = {}
         self.can_run_avx2 = self._hide_avx2(True)
 
@@ -125,7 +125,7 @@ class Probe:
 
     def _call(self, name: str, output_bytes: int, *arguments: int) -> bytes:
         output = self._put("output", bytes(output_bytes))
-        if isinstance(self._machine, Machine):
+        if isinstance(self._machine, Runner):
             value = self._machine.call(name, output, *arguments).value
         else:
             # Not through the host machine's stopwatch, which the user's flags may have hidden.

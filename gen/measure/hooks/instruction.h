@@ -1,4 +1,4 @@
-/* One decoded instruction. instructions.py explains the fields; timing.py fills them in. */
+/* One decoded instruction. isa/instruction.py explains the fields; timing.py fills them in. */
 #ifndef INSTRUCTION_H
 #define INSTRUCTION_H
 
@@ -6,10 +6,7 @@
 #include <stdint.h>
 
 enum {
-    SP = 13,
-    LR = 14,
-    PC = 15,
-    NO_REGISTER = 16
+    NO_REGISTER = 32
 };
 
 enum kind {
@@ -22,7 +19,9 @@ enum kind {
     IF_THEN,
     DIVIDE,
     FLOAT_MULTIPLY_ADD,
-    FLOAT_DIVIDE
+    FLOAT_DIVIDE,
+    MULTIPLY,
+    LONG_MULTIPLY
 };
 
 enum jump {
@@ -36,7 +35,8 @@ enum jump {
 struct instruction {
     uint32_t function; /* Its row in the profile. */
     int32_t offset;
-    uint16_t results;
+    uint32_t results;
+    uint32_t sources;
     uint8_t size; /* 0 until decoded. */
     uint8_t kind;
     uint8_t jump;

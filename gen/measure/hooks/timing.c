@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unicorn/unicorn.h>
 
-#include "heartbeat.h"
+#include "../../machine/hooks/heartbeat.h"
 #include "instruction.h"
 #include "memory_m4.h"
 #include "timing_m4.h"
@@ -48,11 +48,19 @@ struct tally {
     uint32_t inside;  /* Whether a call is under way. */
 };
 
+/* What differs between instruction sets; timing.py declares the same layout. */
+struct architecture {
+    int32_t registers[NO_REGISTER]; /* The emulator's number for each. */
+    uint8_t sp, lr, pc;             /* `pc` is NO_REGISTER if no instruction can name it. */
+    bool traps_unaligned;
+};
+
 typedef void decoder(uint32_t address, struct instruction *result);
 
 struct meter {
     struct tally tally;
     uc_engine *engine;
+    struct architecture isa;
     decoder *decode;
     struct heartbeat heartbeat;
     bool counts_cycles;
@@ -77,11 +85,9 @@ static const struct instruction NOTHING = {.base = NO_REGISTER, .index = NO_REGI
 
 static uint32_t read_register(const struct meter *meter, unsigned number)
 {
-    static const int high[] = {UC_ARM_REG_SP, UC_ARM_REG_LR};
     uint32_t value = 0;
 
-    uc_reg_read(meter->engine, number < SP ? UC_ARM_REG_R0 + (int)number : high[number - SP],
-                &value);
+    uc_reg_read(meter->engine, meter->isa.registers[number], &value);
     return value;
 }
 
@@ -145,8 +151,8 @@ static void add_sample(struct spread *spread, uint64_t sample, bool is_first)
 static void begin_call(struct meter *meter, const struct instruction *first)
 {
     meter->tally.inside = true;
-    meter->return_address = read_register(meter, LR) & ~1U;
-    meter->entry_sp = meter->lowest_sp = read_register(meter, SP);
+    meter->return_address = read_register(meter, meter->isa.lr) & ~1U;
+    meter->entry_sp = meter->lowest_sp = read_register(meter, meter->isa.sp);
     meter->pending[first->function].calls++;
 }
 
@@ -225,7 +231,8 @@ static void branch_to(struct meter *meter, const struct instruction *target, uin
     if (!meter->tally.inside) {
         return;
     }
-    if (address == meter->return_address && read_register(meter, SP) >= meter->entry_sp) {
+    if (address == meter->return_address &&
+        read_register(meter, meter->isa.sp) >= meter->entry_sp) {
         end_call(meter);
     } else if (target->starts_function && (branch->links || branch->function != target->function)) {
         meter->pending[target->function].calls++;
@@ -236,7 +243,7 @@ static void branch_to(struct meter *meter, const struct instruction *target, uin
 static inline void arrive(struct meter *meter, const struct instruction *current, uint32_t address)
 {
     if (meter->previous->moves_sp && meter->tally.inside) {
-        uint32_t sp = read_register(meter, SP);
+        uint32_t sp = read_register(meter, meter->isa.sp);
         if (sp < meter->lowest_sp) {
             meter->lowest_sp = sp;
         }
@@ -252,22 +259,42 @@ static inline void arrive(struct meter *meter, const struct instruction *current
     }
 }
 
-/* Extra cycles that depend on the address of a load or store. */
-static inline unsigned access_cycles(struct meter *meter, const struct instruction *access,
+/* Where a load or store goes, less the stack pointer if that is its base. */
+static inline uint32_t access_target(const struct meter *meter, const struct instruction *access,
                                      uint32_t address)
 {
     uint32_t target = (uint32_t)access->offset;
 
     /* The stack pointer is a multiple of 4 and never points into flash: no need to read it. */
-    if (access->base == PC) {
+    if (access->base == meter->isa.pc) {
         target += (address + 4) & ~3U;
-    } else if (access->base != SP) {
+    } else if (access->base != meter->isa.sp) {
         target += read_register(meter, access->base);
     }
     if (access->index != NO_REGISTER) {
         target += read_register(meter, access->index) << access->shift;
     }
-    bool from_flash = access->base != SP && is_flash(&meter->memory, target);
+    return target;
+}
+
+/* The emulator lets these pass, and silicon does not. */
+static inline bool is_misaligned(const struct meter *meter, const struct instruction *access,
+                                 uint32_t address)
+{
+    if (access->needs_alignment) {
+        return access->base != meter->isa.sp && access->base != meter->isa.pc &&
+               read_register(meter, access->base) % 4 != 0;
+    }
+    return meter->isa.traps_unaligned && access->width > 1 &&
+           access_target(meter, access, address) % access->width != 0;
+}
+
+/* Extra cycles that depend on the address of a load or store. */
+static inline unsigned access_cycles(struct meter *meter, const struct instruction *access,
+                                     uint32_t address)
+{
+    uint32_t target = access_target(meter, access, address);
+    bool from_flash = access->base != meter->isa.sp && is_flash(&meter->memory, target);
     meter->loaded_from_flash = from_flash && access->kind == LOAD;
     unsigned cycles = alignment_cycles(access, target);
     if (meter->waits_for_memory && from_flash) {
@@ -296,9 +323,7 @@ static void on_instruction(uc_engine *engine, uint64_t wide_address, uint32_t si
     if (is_over_limit(&meter->heartbeat, ++meter->tally.executed, meter->tally.limit)) {
         stop(meter, LIMIT_REACHED);
     }
-    /* The emulator lets these pass, and silicon does not. */
-    if (current->needs_alignment && current->base != SP && current->base != PC &&
-        read_register(meter, current->base) % 4 != 0) {
+    if (is_misaligned(meter, current, address)) {
         stop(meter, UNALIGNED);
     }
 
@@ -325,9 +350,9 @@ static void on_instruction(uc_engine *engine, uint64_t wide_address, uint32_t si
  * `layout` is NULL for memory that never keeps the core waiting. `rows` has room for twice
  * `row_count`; the profile is its first half. NULL on failure.
  */
-struct meter *meter_attach(uc_engine *engine, decoder *decode, void (*beat)(void),
-                           bool counts_cycles, const struct layout *layout, struct row *rows,
-                           size_t row_count)
+struct meter *meter_attach(uc_engine *engine, const struct architecture *isa, decoder *decode,
+                           void (*beat)(void), bool counts_cycles, const struct layout *layout,
+                           struct row *rows, size_t row_count)
 {
     struct meter *meter = calloc(1, sizeof *meter);
     uc_hook hook = 0;
@@ -338,6 +363,7 @@ struct meter *meter_attach(uc_engine *engine, decoder *decode, void (*beat)(void
         return NULL;
     }
     meter->engine = engine;
+    meter->isa = *isa;
     meter->decode = decode;
     meter->heartbeat.beat = beat;
     meter->counts_cycles = counts_cycles;

@@ -7,7 +7,7 @@
 static inline bool produces_address(const struct instruction *producer,
                                     const struct instruction *access)
 {
-    return (producer->results & (1U << access->base | 1U << access->index)) != 0;
+    return (producer->results & (UINT64_C(1) << access->base | UINT64_C(1) << access->index)) != 0;
 }
 
 /* What an instruction costs after `previous`, before any address is known. */
@@ -31,6 +31,9 @@ static inline unsigned issue_cycles(const struct instruction *previous,
         return 1 + current->count + address_stall;
     case IF_THEN:
         return previous->size == 2 ? 0 : 1;
+    case MULTIPLY:
+    case LONG_MULTIPLY:
+        return 1;
     case MOVE_PAIR:
         return 2;
     case DIVIDE:

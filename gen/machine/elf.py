@@ -1,4 +1,4 @@
-"""What an Arm ELF file holds: its bytes in memory, its symbols and its size."""
+"""What a device's ELF file holds: its bytes in memory, its symbols and its size."""
 
 from bisect import bisect_right
 from dataclasses import dataclass
@@ -12,9 +12,9 @@ from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import ARMAttributesSection, SymbolTableSection
 
 from falconet.errors import InputError, suggestion
+from falconet.isa.interface import Isa, instruction_sets
 
 ADDRESS_SPACE = 1 << 32
-SRAM = range(0x20000000, 0x40000000)
 
 
 @dataclass(frozen=True)
@@ -42,15 +42,16 @@ class Symbol:
 
 
 class Image:
-    """A linked, little-endian, 32-bit Arm ELF file. Any other file raises InputError."""
+    """A linked, little-endian, 32-bit ELF file for a core. Any other file raises InputError."""
 
     def __init__(self, path: Path | str) -> None:
         self.path = Path(path)
         try:
             elf = self._open()
+            self.isa = self._isa_of(elf)
             self.entry: int = elf["e_entry"]
             self.sections = _read_sections(elf)
-            self.symbols = _read_symbols(elf)
+            self.symbols = _read_symbols(elf, self.isa)
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from error
         except (ELFError, ConstructError, ValueError, OverflowError) as error:
@@ -67,18 +68,24 @@ class Image:
             magic = file.read(4)
             if magic != b"\x7fELF":
                 raise InputError(f"{self.path} is not an ELF file. Give the linker's output.")
-            elf = ELFFile(BytesIO(magic + file.read()))
-        if elf["e_machine"] != "EM_ARM" or not elf.little_endian:
+            return ELFFile(BytesIO(magic + file.read()))
+
+    def _isa_of(self, elf: ELFFile) -> Isa:
+        known = {isa.elf_machine: isa for isa in instruction_sets()}
+        if elf["e_machine"] not in known or not elf.little_endian:
             order = "little" if elf.little_endian else "big"
             raise InputError(
                 f"{self.path} is for {order}-endian {elf.get_machine_arch()}, "
-                "not for a little-endian Arm Cortex-M."
+                f"not for a little-endian {' or '.join(isa.title for isa in known.values())}."
             )
         if (profile := _architecture_profile(elf)) in ("A", "R", "S"):
             raise InputError(f"{self.path} is for Arm's {profile} profile, not for a Cortex-M.")
         if elf["e_type"] != "ET_EXEC":
             raise InputError(f"{self.path} is not a linked program. Link it first.")
-        return elf
+        return known[elf["e_machine"]]
+
+    def runs_from_ram(self, section: Section) -> bool:
+        return section.executable and section.address in self.isa.system.sram
 
     def symbol(self, name: str) -> Symbol:
         """The function, variable or label of this name."""
@@ -131,8 +138,8 @@ def flash_bytes(elf_path: Path | str) -> int:
 
 def code_ram_bytes(elf_path: Path | str) -> int:
     """Code that runs from SRAM, with the linker's veneers for its calls into flash."""
-    sections = Image(elf_path).sections
-    return sum(part.size for part in sections if part.executable and part.address in SRAM)
+    image = Image(elf_path)
+    return sum(part.size for part in image.sections if image.runs_from_ram(part))
 
 
 def symbol_sizes(elf_path: Path | str) -> dict[str, int]:
@@ -190,7 +197,7 @@ def _read_sections(elf: ELFFile) -> tuple[Section, ...]:
     return tuple(sections)
 
 
-def _read_symbols(elf: ELFFile) -> tuple[Symbol, ...]:
+def _read_symbols(elf: ELFFile, isa: Isa) -> tuple[Symbol, ...]:
     table = elf.get_section_by_name(".symtab")
     if not isinstance(table, SymbolTableSection):
         return ()
@@ -209,7 +216,7 @@ def _read_symbols(elf: ELFFile) -> tuple[Symbol, ...]:
         ):
             continue
         is_function = kind == "STT_FUNC" and entry["st_shndx"] in code
-        address = entry["st_value"] & ~1 if is_function else entry["st_value"]
+        address = entry["st_value"] & ~isa.code_bit if is_function else entry["st_value"]
         is_global = entry["st_info"]["bind"] != "STB_LOCAL"
         symbols.append(Symbol(entry.name, address, entry["st_size"], is_function, is_global))
     return tuple(symbols)

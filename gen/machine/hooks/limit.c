@@ -5,21 +5,24 @@
 
 enum {
     SLOTS = 4096,
-    LARGEST_BLOCK = 4096,
-    FIRST_WIDE_OPCODE = 0xE8
+    LARGEST_BLOCK = 4096
 };
 
 /* limit.py declares the same layout. */
 struct counter {
     uint64_t limit, executed;
     struct heartbeat heartbeat;
+    /* An instruction takes sizes[code[size_byte]] bytes. */
+    uint64_t size_byte;
+    uint8_t sizes[256];
     struct block {
         uint32_t address;
         uint16_t size, instructions;
     } seen[SLOTS];
 };
 
-static uint16_t count_instructions(uc_engine *engine, uint64_t address, uint32_t size)
+static uint16_t count_instructions(const struct counter *counter, uc_engine *engine,
+                                   uint64_t address, uint32_t size)
 {
     uint8_t code[LARGEST_BLOCK];
     uint16_t count = 0;
@@ -27,7 +30,7 @@ static uint16_t count_instructions(uc_engine *engine, uint64_t address, uint32_t
     if (size > sizeof code || uc_mem_read(engine, address, code, size)) {
         return 1;
     }
-    for (uint32_t at = 0; at + 1 < size; at += code[at + 1] >= FIRST_WIDE_OPCODE ? 4 : 2) {
+    for (uint32_t at = 0; at + 1 < size; at += counter->sizes[code[at + counter->size_byte]]) {
         count++;
     }
     return count;
@@ -40,7 +43,7 @@ static void on_block(uc_engine *engine, uint64_t address, uint32_t size, void *c
 
     if (block->address != address || block->size != size) {
         *block = (struct block){(uint32_t)address, (uint16_t)size,
-                                count_instructions(engine, address, size)};
+                                count_instructions(counter, engine, address, size)};
     }
     counter->executed += block->instructions;
     if (is_over_limit(&counter->heartbeat, counter->executed, counter->limit)) {

@@ -58,7 +58,7 @@ WORDING = {
 }
 # These need no call, so a call that stops takes nothing away from them.
 STATIC = ("fused-multiply-add", "soft-float", "globals", "symbols")
-ARM_ONLY = ("fpu-timing", "alignment", "registers", "soft-float")
+EMULATED_ONLY = ("fpu-timing", "alignment", "registers", "soft-float")
 EXPOSURE = (
     "The Cortex-M7's FPU computes with secrets, and its timing depends on its operands. "
     'For constant time, set binary64 = "assembly" under [kernels].'
@@ -82,7 +82,7 @@ def check_library(
 def binary_verdicts(folder: BuildFolder) -> list[Verdict]:
     """Every verdict but the sampler's, for a folder in which "whole" is built."""
     plan, evidence = folder.plan, Evidence()
-    is_arm = plan.spec.platform.is_arm
+    is_emulated = not plan.spec.core.is_host
     try:
         folder.run_known_answers()
     except CheckError as error:
@@ -91,7 +91,7 @@ def binary_verdicts(folder: BuildFolder) -> list[Verdict]:
 
     finished, paths = True, ""
     try:
-        if is_arm:
+        if is_emulated:
             subject = EmulatedSubject(plan, folder.program("whole"), evidence)
             Scenario(Caller(plan, subject, evidence)).run()
         else:
@@ -103,7 +103,7 @@ def binary_verdicts(folder: BuildFolder) -> list[Verdict]:
     facts = {
         "paths": paths,
         "calls": evidence.calls,
-        "steered": "branch, address, it block or division" if is_arm else "branch or address",
+        "steered": "branch, address, it block or division" if is_emulated else "branch or address",
         "stack": _hold_stack_to_bounds(folder, evidence),
     }
     verdicts = []
@@ -122,14 +122,14 @@ def binary_verdicts(folder: BuildFolder) -> list[Verdict]:
 def _applies(check: str, plan: Plan) -> bool:
     if check == "soft-float" and plan.spec.float_abi != "soft":
         return False
-    return plan.spec.platform.is_arm or check not in ARM_ONLY
+    return not plan.spec.core.is_host or check not in EMULATED_ONLY
 
 
 def _inspect(folder: BuildFolder, evidence: Evidence) -> list[binary.Line]:
     lines, alone = binary.listing(folder.program("whole")), binary.link_alone(folder)
     evidence.findings["fused-multiply-add"] += binary.fused_instructions(lines)
     evidence.findings["soft-float"] += binary.fpu_instructions(lines)
-    evidence.findings["registers"] += binary.uses_of_r9(folder.plan, lines)
+    evidence.findings["registers"] += binary.uses_of_platform_registers(folder.plan, lines)
     evidence.findings["globals"] += binary.writable_data(alone)
     evidence.findings["symbols"] += binary.foreign_symbols(folder.plan, alone)
     return lines

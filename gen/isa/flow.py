@@ -1,21 +1,22 @@
-"""An instruction as a few steps on secret bits. hooks/instruction.h has the same numbers."""
+"""An instruction as a few steps on secret bits. check/hooks/instruction.h has the same numbers.
+
+A slot is anything but memory that can hold a secret. An instruction set numbers its registers
+below REGISTER_SLOTS. The flags follow; an instruction set without flags leaves them unused.
+"""
 
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
 
-SP, LR, PC, S0 = 13, 14, 15, 16
-FLAG_N, FLAG_Z, FLAG_C, FLAG_V, FLAGS_GE, FLOAT_FLAGS, FPSCR = range(S0 + 32, S0 + 39)
-CONSTANT, ZERO, ONE, FIRST_TEMPORARY = range(FPSCR + 1, FPSCR + 5)
+REGISTER_SLOTS = 48
+FLAG_N, FLAG_Z, FLAG_C, FLAG_V = range(REGISTER_SLOTS, REGISTER_SLOTS + 4)
+FLAGS_GE, FLOAT_FLAGS, FLOAT_STATUS = range(FLAG_V + 1, FLAG_V + 4)
+CONSTANT, ZERO, ONE, FIRST_TEMPORARY = range(FLOAT_STATUS + 1, FLOAT_STATUS + 5)
 SLOTS = 64
 ALL_BITS = 0xFFFFFFFF
 
-SLOT_NAMES = (
-    *(f"r{n}" for n in range(13)),
-    *("sp", "lr", "pc"),
-    *(f"s{n}" for n in range(32)),
-    *("the N flag", "the Z flag", "the C flag", "the V flag", "the GE flags"),
-    *("FPSCR's comparison flags", "FPSCR"),
-)
+
+class UnknownInstruction(Exception):
+    """There is no rule for how secrets flow through it."""
 
 
 class Operation(IntEnum):
@@ -155,6 +156,20 @@ class Flow:
         """Report a secret in anything that the instruction reads."""
         self.reads.update(inputs)
         self.steps.append(Step(Operation.COMPLAIN, constant=problem))
+
+    def transfer(self, access: Access, slots: list[int], *, signed: bool = False) -> None:
+        """Load or store these slots, which share the bytes of the access equally."""
+        self.access = access
+        width = access.length // len(slots)
+        for slot in slots:
+            if access.stores:
+                self.steps.append(Step(Operation.STORE, a=slot, constant=width))
+            else:
+                load = Operation.LOAD_SIGNED if signed else Operation.LOAD
+                self.steps.append(Step(load, slot, constant=width))
+                self.writes.add(slot)
+        if access.writes_back:
+            self.writes.add(access.base)  # It moves by a constant, so it stays as secret as it was.
 
     def require_public(self, slot: int, problem: Problem) -> None:
         self.steps.append(Step(Operation.REQUIRE_PUBLIC, a=slot, constant=problem))

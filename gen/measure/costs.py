@@ -14,6 +14,8 @@ from falconet.measure.results import SAMPLES, Measurement, OperationCost
 from falconet.plan.library import Plan
 
 PROGRAMS = ("operations", "whole")
+# The packages whose code decides a figure.
+MEASURING = ("measure", "machine", "isa")
 
 
 def measure_library(
@@ -21,7 +23,7 @@ def measure_library(
 ) -> Measurement:
     """Raises CheckError, and reports nothing, if the build fails its known answers."""
     with built(plan, out, *PROGRAMS) as folder:
-        if not plan.spec.platform.is_arm:
+        if plan.spec.core.is_host:
             return _measure(folder, name, samples)
         # Emulated figures repeat exactly, so the same images need not run again.
         record = folder.home / f"measured-{_fingerprint(folder, name, samples)}.json"
@@ -38,9 +40,16 @@ def measure_library(
 
 def _fingerprint(folder: BuildFolder, name: str, samples: Mapping[str, int]) -> str:
     """Changes with the images, the spec, its device, and the code that measures."""
-    own_code = sorted(path for path in Path(__file__).parent.rglob("*.*") if path.suffix != ".pyc")
+    files = (path for part in MEASURING for path in (Path(__file__).parents[1] / part).rglob("*.*"))
+    own_code = sorted(path for path in files if path.suffix != ".pyc")
     inputs = [*map(folder.program, PROGRAMS), folder.home / "spec.toml", *own_code]
-    facts = [name, samples, folder.plan.spec.profile, *map(digest, inputs)]
+    facts = [
+        name,
+        samples,
+        folder.plan.spec.profile,
+        folder.plan.spec.core.emulated_as,
+        *map(digest, inputs),
+    ]
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
@@ -68,8 +77,8 @@ def measurement_of(
     hash_cycles_per_byte: float | None = None,
 ) -> Measurement:
     """`image` holds just the spec's operations. `compiler` is its version, as it is reported."""
-    from falconet.measure.elf import code_ram_bytes, flash_bytes
-    from falconet.measure.host import host_code_bytes
+    from falconet.machine.elf import code_ram_bytes, flash_bytes
+    from falconet.machine.host import host_code_bytes
 
     spec, device = plan.spec, plan.spec.profile
     return Measurement(
@@ -87,7 +96,7 @@ def measurement_of(
         wait_states=spec.wait_states,
         cycles_are_estimates=spec.counts_cycles,
         known_exposure=plan.exposes_secrets_to_fpu,
-        flash_bytes=flash_bytes(image) if spec.platform.is_arm else host_code_bytes(image),
+        flash_bytes=host_code_bytes(image) if spec.core.is_host else flash_bytes(image),
         code_ram_bytes=code_ram_bytes(image) if spec.code_in_ram else 0,
         hash_cycles_per_byte=hash_cycles_per_byte,
         operations=dict(costs),

@@ -1,65 +1,10 @@
-"""What the timing model needs to know of one Thumb instruction. It holds no cycle count."""
+"""The class and the operands of each Thumb instruction, for the timing models."""
 
 import re
-from dataclasses import dataclass
-from enum import IntEnum
 from functools import cache
 
-import capstone
-
-SP, LR, PC = 13, 14, 15
-NO_REGISTER = 16
-_NAMED = ("sb", "sl", "fp", "ip", "sp", "lr", "pc")
-REGISTERS = {name: n for n, name in enumerate((*(f"r{n}" for n in range(9)), *_NAMED))}
-
-
-class Kind(IntEnum):
-    """Classes of instructions that are timed alike. The order is that of hooks/instruction.h."""
-
-    ALU = 0
-    MOVE_PAIR = 1
-    LOAD = 2
-    STORE = 3
-    LOAD_MANY = 4
-    STORE_MANY = 5
-    IF_THEN = 6
-    DIVIDE = 7
-    FLOAT_MULTIPLY_ADD = 8
-    FLOAT_DIVIDE = 9
-
-
-class Jump(IntEnum):
-    """Where a branch gets its target. The order is that of hooks/instruction.h."""
-
-    NONE = 0
-    CONDITIONAL = 1
-    DIRECT = 2
-    REGISTER = 3
-    MEMORY = 4
-
-
-@dataclass(frozen=True)
-class Instruction:
-    """An access is at `base + (index << shift) + offset`, or near it if it has many words."""
-
-    size: int
-    kind: Kind = Kind.ALU
-    jump: Jump = Jump.NONE
-    links: bool = False
-    results: int = 0  # One bit for each core register that is computed or loaded.
-    count: int = 0  # Words moved, or instructions under an `it`.
-    width: int = 0  # Bytes of a single load or store.
-    base: int = NO_REGISTER
-    index: int = NO_REGISTER
-    shift: int = 0
-    offset: int = 0
-    writes_back: bool = False
-    needs_alignment: bool = False  # Silicon faults unless the base is a multiple of 4.
-
-    @property
-    def moves_sp(self) -> bool:
-        return bool(self.results >> SP & 1) or (self.writes_back and self.base == SP)
-
+from falconet.isa.instruction import NO_REGISTER, Facts, Instruction, Jump, Kind
+from falconet.isa.thumb.registers import PC, REGISTERS
 
 _ADDRESS = re.compile(
     r"\[(?P<base>\w+)(?:, (?:#(?P<offset>-?\w+)|(?P<index>\w+)(?:, lsl #(?P<shift>\d))?))?\]"
@@ -71,33 +16,29 @@ _CONDITIONAL = re.compile(r"cbn?z|b(?:eq|ne|hs|lo|mi|pl|vs|vc|hi|ls|ge|lt|gt|le)
 _TWO_RESULTS = re.compile(r"[su]mull|[su]mlal\w*|umaal|smlsldx?")
 _NO_RESULT = ("cmp", "cmn", "tst", "teq")
 
-_DISASSEMBLER = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB | capstone.CS_MODE_MCLASS)
-
-
-def instruction_size(first_halfword: bytes) -> int:
-    return 4 if first_halfword[1] >= 0xE8 else 2
+_MULTIPLY = re.compile(r"muls?|ml[as]|sm(?:ul|la)[btw][bt]|smm(?:ul|la|ls)r?|sm[ul][as]dx?")
+# These read the registers that they write. So do the short forms of `_SHORTENED`.
+_UPDATES = re.compile(r"[su]mlal\w*|umaal|smlsldx?|movt|bf[ic]")
+_SHORTENED = re.compile(r"(?:add|adc|sub|sbc|and|orr|eor|bic|lsl|lsr|asr|ror|mul)s?")
 
 
 @cache
-def decode(code: bytes) -> Instruction:
-    """The facts of exactly one instruction, read as if outside any `it` block."""
-    size = len(code)
-    if size == 2 and code[1] == 0xBF and (mask := code[0] & 15):
-        # Capstone would apply this condition to whatever it is given next.
-        return Instruction(size, Kind.IF_THEN, count=5 - (mask & -mask).bit_length())
-    # What Capstone does not know counts as a computation; the emulator refuses what is invalid.
-    _, _, mnemonic, text = next(_DISASSEMBLER.disasm_lite(code, 0, 1), (0, 0, "", ""))
-    name = mnemonic.partition(".")[0]
+def facts_of(instruction: Instruction) -> Facts:
+    """What the decoder does not know counts as a computation; the emulator refuses it."""
+    size, name, text = instruction.size, instruction.name, instruction.text
+    if re.fullmatch(r"it[te]{0,3}", name):
+        return Facts(size, Kind.IF_THEN, count=len(name) - 1)
     if _SINGLE.fullmatch(name) or name in ("tbb", "tbh"):
         return _single_access(size, name, text)
     if _MANY.fullmatch(name):
         return _multiple_access(size, name, text)
     if _CONDITIONAL.fullmatch(name):
-        return Instruction(size, jump=Jump.CONDITIONAL)
+        return Facts(size, jump=Jump.CONDITIONAL, sources=_bits(instruction.operands))
     if name in ("b", "bl", "bx", "blx"):
         is_direct = name in ("b", "bl") or (name, text) == ("bx", "lr")
         jump = Jump.DIRECT if is_direct else Jump.REGISTER
-        return Instruction(size, jump=jump, links=name in ("bl", "blx"))
+        sources = _bits(instruction.operands)
+        return Facts(size, jump=jump, links=name in ("bl", "blx"), sources=sources)
     return _computation(size, name, text.split(", "))
 
 
@@ -105,7 +46,7 @@ def _bits(operands: list[str]) -> int:
     return sum({1 << REGISTERS[operand] for operand in operands if operand in REGISTERS})
 
 
-def _computation(size: int, name: str, operands: list[str]) -> Instruction:
+def _computation(size: int, name: str, operands: list[str]) -> Facts:
     kind = Kind.ALU
     if name == "vmov" and len(operands) > 2:
         kind = Kind.MOVE_PAIR
@@ -115,13 +56,19 @@ def _computation(size: int, name: str, operands: list[str]) -> Instruction:
         kind = Kind.FLOAT_DIVIDE
     elif re.fullmatch(r"vn?ml[as]|vfn?m[as]", name):
         kind = Kind.FLOAT_MULTIPLY_ADD
-    has_two = _TWO_RESULTS.fullmatch(name) or (kind == Kind.MOVE_PAIR and operands[0] in REGISTERS)
-    results = 0 if name in _NO_RESULT else _bits(operands[: 2 if has_two else 1])
+    elif _MULTIPLY.fullmatch(name):
+        kind = Kind.MULTIPLY
+    elif _TWO_RESULTS.fullmatch(name):
+        kind = Kind.LONG_MULTIPLY
+    has_two = kind == Kind.LONG_MULTIPLY or (kind == Kind.MOVE_PAIR and operands[0] in REGISTERS)
+    written = 0 if name in _NO_RESULT else 2 if has_two else 1
+    updates = _UPDATES.fullmatch(name) or (len(operands) == 2 and _SHORTENED.fullmatch(name))
+    results, sources = _bits(operands[:written]), _bits(operands[0 if updates else written :])
     jump = Jump.REGISTER if results >> PC else Jump.NONE
-    return Instruction(size, kind, jump, results=results)
+    return Facts(size, kind, jump, results=results, sources=sources)
 
 
-def _single_access(size: int, name: str, text: str) -> Instruction:
+def _single_access(size: int, name: str, text: str) -> Facts:
     address = _ADDRESS.search(text)
     if address is None:
         raise ValueError(f"no address in {name} {text}")
@@ -135,11 +82,12 @@ def _single_access(size: int, name: str, text: str) -> Instruction:
         kind, count, width = Kind.LOAD_MANY if loads else Kind.STORE_MANY, 2, 0
     else:
         kind, count = Kind.LOAD if loads else Kind.STORE, 1
-    return Instruction(
+    return Facts(
         size,
         kind,
         Jump.MEMORY if results >> PC else Jump.NONE,
         results=results,
+        sources=0 if loads else _bits(operands),
         count=count,
         width=width,
         base=REGISTERS[address["base"]],
@@ -151,17 +99,18 @@ def _single_access(size: int, name: str, text: str) -> Instruction:
     )
 
 
-def _multiple_access(size: int, name: str, text: str) -> Instruction:
+def _multiple_access(size: int, name: str, text: str) -> Facts:
     head, _, listed = text.rstrip("}").partition("{")
     base = head.rstrip(", ") or "sp!"
     operands = listed.split(", ")
     loads = "pop" in name or "ldm" in name
     results = _bits(operands) if loads else 0
-    return Instruction(
+    return Facts(
         size,
         Kind.LOAD_MANY if loads else Kind.STORE_MANY,
         Jump.MEMORY if results >> PC else Jump.NONE,
         results=results,
+        sources=0 if loads else _bits(operands),
         count=len(operands) * (2 if listed.startswith("d") else 1),
         base=REGISTERS[base.rstrip("!")],
         writes_back=base.endswith("!"),

@@ -1,4 +1,4 @@
-"""A Cortex-M core with an image in its memory, ready for calls. It counts nothing.
+"""A core with an image in its memory, ready for calls. It counts nothing.
 
 Whoever wants to observe a run adds hooks to `Emulator.engine`.
 """
@@ -13,12 +13,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import unicorn
-from unicorn import arm_const as arm
 
-from falconet.errors import CheckError, InputError, suggestion
-from falconet.measure.elf import Image, Symbol
-
-CORES = {"cortex-m4": arm.UC_CPU_ARM_CORTEX_M4, "cortex-m7": arm.UC_CPU_ARM_CORTEX_M7}
+from falconet.errors import CheckError, InputError
+from falconet.isa.instruction import Instruction
+from falconet.isa.interface import isa_of
+from falconet.machine.elf import Image, Symbol
+from falconet.spec.cores import Core
 
 PAGE = 1 << 10
 WORD_MASK = 0xFFFFFFFF
@@ -29,27 +29,6 @@ AREA_BYTES = 128 << 20
 GAP_BYTES = 1 << 20
 AREA_CHOICES = (*range(0x38000000, 0x20000000, -AREA_BYTES), 0x88000000, 0x98000000)
 
-ARGUMENT_REGISTERS = (arm.UC_ARM_REG_R0, arm.UC_ARM_REG_R1, arm.UC_ARM_REG_R2, arm.UC_ARM_REG_R3)
-CALLEE_SAVED = {
-    name: getattr(arm, f"UC_ARM_REG_{name.upper()}")
-    for name in (*(f"r{n}" for n in range(4, 12)), *(f"s{n}" for n in range(16, 32)))
-}
-# Values that no function is likely to leave behind by chance.
-MARKS = tuple(0xC5A10001 + 0x01030507 * n & WORD_MASK for n in range(len(CALLEE_SAVED)))
-THUMB_STATE = 1 << 24
-
-BREAKPOINT = 7
-EXCEPTIONS = {
-    1: "an undefined instruction",
-    2: "a supervisor call",
-    3: "a jump to memory that holds no code",
-    4: "an unaligned or forbidden access",
-    BREAKPOINT: "a breakpoint",
-    8: "a return from an exception",
-    17: "an FPU instruction while the FPU is off",
-    18: "a jump to an even address, which leaves Thumb state",
-    22: "an unaligned access",
-}
 ACCESSES = {
     unicorn.UC_MEM_READ_UNMAPPED: "a read of unmapped memory",
     unicorn.UC_MEM_WRITE_UNMAPPED: "a write to unmapped memory",
@@ -73,23 +52,31 @@ class Fault:
 
 @dataclass(frozen=True)
 class Return:
-    """What a function left in r0 and r1, and the registers that it failed to preserve."""
+    """What a function returned, and the registers that it failed to preserve."""
 
     value: int
     value64: int
     clobbered: tuple[str, ...]
 
 
+def _mark(index: int) -> int:
+    """A value that no function is likely to leave behind by chance."""
+    return 0xC5A10001 + 0x01030507 * index & WORD_MASK
+
+
 class Emulator:
     """Memory is the image's own sections, a stack and a heap. Any other access is a fault."""
 
-    def __init__(self, elf_path: Path | str, core: str = "cortex-m4") -> None:
-        if core not in CORES:
-            raise InputError(f'There is no core "{core}".{suggestion(core, CORES)}')
+    def __init__(self, elf_path: Path | str, core: Core) -> None:
         self.image = Image(elf_path)
         self.core = core
-        # UC_MODE_MCLASS would replace the chosen core by one without double precision.
-        self.engine = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB, CORES[core])
+        self.isa = isa_of(core)
+        if self.image.isa is not self.isa:
+            raise InputError(f"{elf_path} is for {self.image.isa.title}, not for the {core.title}.")
+        engine = self.isa.engine
+        self.engine = unicorn.Uc(engine.architecture, engine.mode, engine.model(core.emulated_as))
+        # By slot, the values that a call must leave as it found them.
+        self._kept = {slot: _mark(n) for n, slot in enumerate(self.isa.convention.saved)}
         self._functions: dict[str, Symbol] = {}
         self._fault: Fault | None = None
         self._load_image()
@@ -104,15 +91,28 @@ class Emulator:
 
     @property
     def pc(self) -> int:
-        return self.register(arm.UC_ARM_REG_PC)
+        return self.register(self.isa.engine.pc)
 
     def register(self, number: int) -> int:
         return int(self.engine.reg_read(number))
 
+    def read_slot(self, slot: int) -> int:
+        return self.register(self.isa.registers[slot].number)
+
+    def write_slot(self, slot: int, value: int) -> None:
+        self.engine.reg_write(self.isa.registers[slot].number, value)
+
+    def code_at(self, address: int) -> bytes:
+        """The bytes of one instruction."""
+        return self.read(address, self.isa.size_of(self.read(address, 2)))
+
+    def instruction(self, address: int) -> Instruction:
+        return self.isa.decode(self.code_at(address), address)
+
     def symbol(self, name: str) -> int:
-        """The address of a symbol as C sees it: odd for a function."""
+        """The address of a symbol as C sees it: odd for a Thumb function."""
         symbol = self.image.symbol(name)
-        return symbol.address | symbol.is_function
+        return symbol.address | (self.isa.code_bit if symbol.is_function else 0)
 
     def function(self, name: str) -> Symbol:
         if name not in self._functions:
@@ -140,29 +140,26 @@ class Emulator:
         if not all(-(1 << 31) <= argument <= WORD_MASK for argument in arguments):
             raise ValueError(f"arguments must fit in 32 bits: {arguments}")
         words = [int(argument) & WORD_MASK for argument in arguments]
-        words += [0] * (4 - len(words))
-        stacked = struct.pack(f"<{len(words) - 4}I", *words[4:])
-        self._entry_sp = (self.stack_top - len(stacked)) & ~7
+        isa, convention = self.isa, self.isa.convention
+        in_registers = len(convention.arguments)
+        words += [0] * (in_registers - len(words))
+        stacked = struct.pack(f"<{len(words) - in_registers}I", *words[in_registers:])
+        self._entry_sp = (self.stack_top - len(stacked)) & -convention.stack_alignment
         self.write(self._entry_sp, stacked)
-        self.engine.reg_write_batch(
-            [
-                (arm.UC_ARM_REG_XPSR, THUMB_STATE),
-                *zip(ARGUMENT_REGISTERS, words, strict=False),
-                *zip(CALLEE_SAVED.values(), MARKS, strict=True),
-                (arm.UC_ARM_REG_SP, self._entry_sp),
-                (arm.UC_ARM_REG_LR, self.return_address | 1),
-            ]
-        )
+        slots = dict(zip(convention.arguments, words, strict=False)) | self._kept
+        slots |= {convention.sp: self._entry_sp, convention.lr: self.return_address | isa.code_bit}
+        values = [(isa.registers[slot].number, value) for slot, value in slots.items()]
+        self.engine.reg_write_batch([*isa.engine.initial.items(), *values])
 
     def run(self, address: int) -> Fault | None:
         """Run until the call returns, a hook stops the core, the core sleeps or it faults."""
         self._fault = None
         try:
             with self._interruptible():
-                self.engine.emu_start(address | 1, self.return_address)
+                self.engine.emu_start(address | self.isa.code_bit, self.return_address)
         except unicorn.UcError as error:
             if error.errno == unicorn.UC_ERR_INSN_INVALID:
-                return Fault(f"an instruction that the {self.core} does not have")
+                return Fault(f"an instruction that the {self.core.cpu} does not have")
             return self._fault or Fault(str(error))
         return self._fault
 
@@ -171,20 +168,26 @@ class Emulator:
         if fault or self.pc != self.return_address:
             cause = fault or Fault("it sleeps, and no interrupt will come")
             raise self.failure(name, self.pc, cause)
-        low, high, sp, *saved = self.engine.reg_read_batch(
-            [*ARGUMENT_REGISTERS[:2], arm.UC_ARM_REG_SP, *CALLEE_SAVED.values()]
+        registers, convention = self.isa.registers, self.isa.convention
+        kept = self._kept | {convention.sp: self._entry_sp}
+        low, high, *found = self.engine.reg_read_batch(
+            [registers[slot].number for slot in (*convention.arguments[:2], *kept)]
         )
         clobbered = [
-            register
-            for register, mark, value in zip(CALLEE_SAVED, MARKS, saved, strict=True)
-            if value != mark
+            registers[slot].name
+            for slot, value in zip(kept, found, strict=True)
+            if value != kept[slot]
         ]
-        if sp != self._entry_sp:
-            clobbered.append("sp")
         return Return(low, high << 32 | low, tuple(clobbered))
 
     def failure(self, name: str, address: int, fault: Fault) -> CheckError:
         return CheckError(f"{name} stopped at {self.image.describe(address)}: {fault}.")
+
+    def over_limit(self, name: str, limit: int) -> CheckError:
+        return CheckError(
+            f"{name} did not return within the limit of {limit:,} instructions; "
+            f"it was at {self.image.describe(self.pc)}."
+        )
 
     def map_missing(self, start: int, end: int, access: int) -> None:
         """Give memory to those pages of this range that have none."""
@@ -256,5 +259,6 @@ class Emulator:
         return False
 
     def _on_exception(self, _engine: object, number: int, _data: object) -> None:
-        self._fault = Fault(EXCEPTIONS.get(number, f"exception {number}"), exception=number)
+        cause = self.isa.engine.exceptions.get(number, f"exception {number}")
+        self._fault = Fault(cause, exception=number)
         self.engine.emu_stop()

@@ -25,10 +25,10 @@ HEARTBEAT = Heartbeat(lambda: None)
 
 @cache
 def load_hooks(source: Path) -> ctypes.CDLL:
-    """The library made from this C file, which may include the headers beside it."""
+    """The library made from this C file, which may include the headers beside it and in HOOKS."""
     digest = hashlib.sha256(repr((FLAGS, str(UNICORN), unicorn.__version__)).encode())
     digest.update(platform.platform().encode())
-    for path in (source, *sorted(source.parent.glob("*.h"))):
+    for path in (source, *sorted({*source.parent.glob("*.h"), *HOOKS.glob("*.h")})):
         digest.update(hashlib.sha256(path.read_bytes()).digest())
     library = cache_folder("hooks") / f"{source.stem}-{digest.hexdigest()[:24]}.so"
     if library.is_file():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from falconet.check.steps import (
+from falconet.isa.flow import (
     ALL_BITS,
     FLAG_C,
     FLAG_N,
@@ -12,11 +12,8 @@ from falconet.check.steps import (
     FLAG_Z,
     FLAGS_GE,
     FLOAT_FLAGS,
-    FPSCR,
-    LR,
+    FLOAT_STATUS,
     ONE,
-    PC,
-    SP,
     ZERO,
     Access,
     Constant,
@@ -24,19 +21,16 @@ from falconet.check.steps import (
     Operand,
     Problem,
     Step,
+    UnknownInstruction,
 )
-from falconet.check.steps import Operation as Op
-from falconet.check.thumb import CONDITIONS, Thumb, all_slots, number, slots_of
-from falconet.measure.instructions import REGISTERS
+from falconet.isa.flow import Operation as Op
+from falconet.isa.instruction import Instruction
+from falconet.isa.thumb.decoder import number
+from falconet.isa.thumb.registers import CONDITIONS, LR, PC, REGISTERS, SP, all_slots, slots_of
 
 SHIFTS = {"lsl": Op.SHIFT_LEFT, "lsr": Op.SHIFT_RIGHT, "asr": Op.SHIFT_SIGNED, "ror": Op.ROTATE}
 COMPARISONS = {"cmp": "sub", "cmn": "add", "tst": "and", "teq": "eor"}
 FPSCR_EXCEPTIONS = 0x9F
-FUSED = re.compile(r"vfn?m[as]")
-
-
-class UnknownInstruction(Exception):
-    pass
 
 
 @dataclass(frozen=True)
@@ -66,7 +60,7 @@ def _rule(pattern: str) -> Callable[[Rule], Rule]:
     return register
 
 
-def flow_of(instruction: Thumb, address: int, *, is_conditional: bool) -> Flow:
+def flow_of(instruction: Instruction, address: int, is_conditional: bool) -> Flow:
     for pattern, rule in _RULES:
         if parts := pattern.fullmatch(instruction.name):
             # Under an `it`, the short encodings leave the flags alone.
@@ -298,19 +292,6 @@ _ADDRESS = re.compile(
 )
 
 
-def _transfer(flow: Flow, access: Access, slots: list[int], operation: Op) -> None:
-    flow.access = access
-    width = access.length // len(slots)
-    for slot in slots:
-        if access.stores:
-            flow.steps.append(Step(Op.STORE, a=slot, constant=width))
-        else:
-            flow.steps.append(Step(operation, slot, constant=width))
-            flow.writes.add(slot)
-    if access.writes_back:
-        flow.writes.add(access.base)  # It moves by a constant, so it stays as secret as it was.
-
-
 @_rule(r"v?(?P<way>ld|st)r(?P<signed>s?)(?P<width>[bhd]?)|tb(?P<entry>[bh])")
 def _single(i: Parsed) -> None:
     place = _ADDRESS.fullmatch(i.text)
@@ -331,7 +312,7 @@ def _single(i: Parsed) -> None:
         stores=i.parts["way"] == "st",
         writes_back=bool(place["back"]),
     )
-    _transfer(i.flow, access, slots, Op.LOAD_SIGNED if i.parts["signed"] else Op.LOAD)
+    i.flow.transfer(access, slots, signed=bool(i.parts["signed"]))
 
 
 @_rule(r"v?(?:(push|pop)|(ld|st)m(ia|db)?)")
@@ -347,7 +328,7 @@ def _multiple(i: Parsed) -> None:
         stores=i.parts[1] == "push" or i.parts[2] == "st",
         writes_back=bool(i.parts[1]) or base.endswith("!"),
     )
-    _transfer(i.flow, access, slots, Op.LOAD)
+    i.flow.transfer(access, slots)
 
 
 # ---- The FPU ----
@@ -382,7 +363,7 @@ def _float_arithmetic(i: Parsed) -> None:
     flow.forbid(inputs, Problem.SECRET_FLOAT)
     flow.mix([], [FLOAT_FLAGS] if compares else slots_of(i.operands[0]))
     # The exception flags only ever gain bits, so a public operation does not clear them.
-    flow.steps.append(Step(Op.ADD_SECRET, FPSCR, constant=FPSCR_EXCEPTIONS))
+    flow.steps.append(Step(Op.ADD_SECRET, FLOAT_STATUS, constant=FPSCR_EXCEPTIONS))
 
 
 @_rule(r"vmrs")
@@ -392,7 +373,7 @@ def _read_status(i: Parsed) -> None:
     if i.operands[0].lower() == "apsr_nzcv":
         i.flow.mix([FLOAT_FLAGS], [FLAG_N, FLAG_Z, FLAG_C, FLAG_V])
     else:
-        i.flow.mix([FLOAT_FLAGS, FPSCR], [i.register(0)])
+        i.flow.mix([FLOAT_FLAGS, FLOAT_STATUS], [i.register(0)])
 
 
 @_rule(r"vmsr")
@@ -400,4 +381,4 @@ def _write_status(i: Parsed) -> None:
     if i.operands[0] != "fpscr":
         raise ValueError(i.text)
     i.flow.forbid([i.register(1)], Problem.SECRET_FLOAT)
-    i.flow.mix([], [FLOAT_FLAGS, FPSCR])
+    i.flow.mix([], [FLOAT_FLAGS, FLOAT_STATUS])
