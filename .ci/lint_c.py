@@ -17,6 +17,7 @@ import unicorn
 
 from falconet.emit.library import firmware_sources, library_sources, public_headers
 from falconet.export.benchmark import with_benchmark
+from falconet.export.c_only import with_plain_primitives
 from falconet.hardware.driver import driver_parts
 from falconet.hardware.model import model_of
 from falconet.locations import ROOT, TARGETS
@@ -33,6 +34,7 @@ BUILDS: list[dict[str, object]] = [
     *({"scheme": scheme, "signer": "fixed", "sampler": "external"} for scheme in SCHEME_NAMES),
     *({"target": "cortex-m4", "optimize": goal} for goal in ("speed", "size")),
     {"target": "cortex-m7-fpu"},
+    {"target": "cortex-m7-fpu", "c_only": True},
 ]
 EXAMPLE_HEADERS = ("examples/board", "examples/secure-boot", "tests/examples/mcuboot")
 
@@ -72,9 +74,11 @@ def tidy_jobs(scratch: Path) -> Iterator[tuple[Path, list[str]]]:
     first_flags: list[str] = []
     arm_flags: list[str] = []
     for index, keys in enumerate(BUILDS):
+        c_only = keys.pop("c_only", False)
         plan = plan_library(parse_spec({"scheme": "falcon", "target": "host"} | keys))
         plan = with_driver(plan)
         plan = plan if plan.spec.core.is_host else with_benchmark(plan)
+        plan = with_plain_primitives(plan) if c_only else plan
         flags = flags_for(plan, scratch / str(index))
         first_flags = first_flags or flags
         if not plan.spec.core.is_host:

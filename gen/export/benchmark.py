@@ -20,6 +20,7 @@ from falconet.spec.model import Spec
 # Verification repeats the self-test's one signature: those of `measure` would fill a small flash.
 RUNS = SAMPLES | {"verify": 8}
 DOUBLES = "cortex-m7-fpu/falconet_benchmark_doubles.c"
+NO_DOUBLES = "common/benchmark/falconet_benchmark_no_doubles.c"
 
 # By operation: cycles where the spec has a model of them, else instructions.
 Estimates = Mapping[str, int]
@@ -34,8 +35,9 @@ def with_benchmark(plan: Plan, estimates: Estimates | None = None) -> Plan:
             "There, use falconet bench."
         )
     names = ["benchmark.h", "benchmark.c", "benchmark_parts.h"]
-    names += [f"benchmark_{name}.c" for name in ("counter", "line", *spec.operations)]
-    files = common_files("benchmark", *names) + [DOUBLES] * _has_doubles(spec)
+    names += [f"benchmark_{name}.c" for name in ("line", *spec.operations)]
+    files = common_files("benchmark", *names) + spec.core.files["counter"]
+    files += [DOUBLES] * _has_doubles(spec)
     part = Part("benchmark", files, _constants(spec, estimates or {}), _tables(spec))
     return replace(plan, parts=[*plan.parts, part])
 

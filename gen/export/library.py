@@ -7,7 +7,7 @@ from falconet import __version__
 from falconet.emit.library import library_sources, public_headers
 from falconet.emit.prefix import renamed
 from falconet.emit.templating import render
-from falconet.export.c_only import CAVEAT, without_assembly
+from falconet.export.c_only import CAVEAT, with_plain_primitives
 from falconet.plan.answers import known_answers
 from falconet.plan.library import Plan
 from falconet.plan.parts import Table
@@ -113,13 +113,11 @@ def under(folder: str, files: Texts) -> dict[str, str]:
 
 
 def library_of(plan: Plan, *, c_only: bool) -> Library:
-    sources = library_sources(plan)
+    sources = library_sources(with_plain_primitives(plan) if c_only else plan)
     headers = public_headers(plan)
-    if c_only:
-        sources = {name: without_assembly(text) for name, text in sources.items()}
-        if plan.spec.operations != ("verify",):
-            main = f"{plan.spec.prefix}.h"
-            headers[main] = CAVEAT + headers[main]
+    if c_only and plan.spec.operations != ("verify",):
+        main = f"{plan.spec.prefix}.h"
+        headers[main] = CAVEAT + headers[main]
     if (benchmark := f"{plan.symbol('benchmark')}.h") in sources:
         headers[benchmark] = sources.pop(benchmark)
     return Library(plan, c_only, headers, sources, _programs(plan))

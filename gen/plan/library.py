@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from falconet.plan import fixed, operations
 from falconet.plan.answers import self_test_part
+from falconet.plan.arch import arch_part
 from falconet.plan.avx2 import SIMD, avx2_parts, simd_variant
 from falconet.plan.common import core_parts, hash_parts
 from falconet.plan.fpu import without_twins
@@ -58,6 +59,7 @@ def plan_library(spec: Spec, *, self_test: bool = True) -> Plan:
     kernels = library_kernels(spec)
     parts = [
         *core_parts(spec.definition, spec.logn),
+        arch_part(spec.core),
         *hash_parts(),
         *kernel_parts(spec, kernels),
         *operations.shared_parts(spec),

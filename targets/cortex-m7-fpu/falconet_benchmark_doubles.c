@@ -4,6 +4,7 @@
  * and Analysing NIST PQC Lattice-Based Signature Scheme Standards on ARM Cortex M7".
  */
 #include "falconet_benchmark_parts.h"
+#include "falconet_dwt.h"
 
 #if defined(__GNUC__) && defined(__arm__) && defined(__ARM_FP) && (__ARM_FP & 8)
 

@@ -15,7 +15,8 @@ from falconet.cli.main import run
 from falconet.emit.library import firmware_sources, library_sources, public_headers
 from falconet.errors import InputError
 from falconet.export.benchmark import benchmark_estimates, with_benchmark
-from falconet.export.c_only import without_assembly
+from falconet.export.c_only import with_plain_primitives
+from falconet.export.folder import plan_export
 from falconet.locations import TARGETS
 from falconet.measure.machine import machine_for
 from falconet.measure.operations import measure_calls
@@ -252,9 +253,10 @@ def test_without_estimates_or_a_double_fpu_it_prints_what_it_can(tmp_path):
 
 
 def test_the_benchmark_has_a_form_without_assembly_and_none_for_the_host():
-    sources = library_sources(with_benchmark(plan_library(spec_of(target="cortex-m7-fpu"))))
-    plain = without_assembly(sources["falconet_benchmark_doubles.c"])
+    plan = with_benchmark(plan_export(spec_of(target="cortex-m7-fpu"), "make", c_only=True))
+    plain = "".join(library_sources(with_plain_primitives(plan)).values())
 
+    assert "__asm__" not in plain
     assert re.search(r"int falconet_time_doubles\(.*needs GCC or clang", plain, re.DOTALL)
     with pytest.raises(InputError, match="for the host"):
         with_benchmark(plan_library(spec_of()))

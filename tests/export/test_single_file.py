@@ -9,7 +9,7 @@ from falconet.check.emulated import EmulatedSubject
 from falconet.check.scenario import Scenario
 from falconet.check.subject import Evidence
 from falconet.emit.library import public_calls
-from falconet.export.c_only import without_assembly
+from falconet.locations import TARGETS
 from falconet.plan.stack import stack_bounds
 from support.builds import FNDSA
 from support.exports import (
@@ -118,22 +118,14 @@ def test_c_only_gives_the_known_answers_under_another_compiler(tmp_path, keys):
     run("./program", cwd=tmp_path)
 
 
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        ("#if A\n__asm__(1);\n#else\nplain\n#endif\n", "plain\n"),
-        ("#if A\n__asm__(1);\n#elif B\nb\n#else\nc\n#endif\n", "#if B\nb\n#else\nc\n#endif\n"),
-        ("#if A\na\n#if B\n__asm__(1);\n#endif\n#endif\nz\n", "#if A\na\n#endif\nz\n"),
-        ("#if A && \\\n  B\n#define X \\\n  __asm__(1)\n#endif\nz\n", "z\n"),
-    ],
-)
-def test_only_the_branch_with_assembly_goes(before, after):
-    assert without_assembly(before) == after
+def test_the_portable_sources_have_no_assembly():
+    portable = sorted((TARGETS / "common").rglob("*.[chS]"))
+    machine_code = re.compile(r"\b_*asm_*\b|intrin\.h>|<arm_\w+\.h>")
 
-
-def test_assembly_without_a_fallback_is_not_let_through():
-    with pytest.raises(ValueError, match="no plain C"):
-        without_assembly('__asm__("nop");\n')
+    assert len(portable) > 100
+    assert [
+        p.name for p in portable if p.suffix == ".S" or machine_code.search(p.read_text())
+    ] == []
 
 
 @LONG

@@ -4,8 +4,6 @@
 
 #include "falconet.h"
 
-#define FALCONET_CYCLE_COUNTER UINT32_C(0xE0001004)
-
 /* Turn the cycle counter on. Returns whether it then runs. */
 int falconet_counter_start(void);
 

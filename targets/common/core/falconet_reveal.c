@@ -3,20 +3,12 @@
 
 FALCONET_SEALED uint32_t falconet_reveal(falconet_public_fact fact, uint32_t bit)
 {
-#if defined(__GNUC__)
-    __asm__ volatile("" : "+r"(bit) : "r"(fact));
-#endif
-    (void)fact;
+    FALCONET_KEEP_WORD(fact, bit);
     return bit;
 }
 
 FALCONET_SEALED void falconet_reveal_bytes(falconet_public_fact fact, const void *bytes,
                                            size_t length)
 {
-#if defined(__GNUC__)
-    __asm__ volatile("" : : "r"(fact), "r"(bytes), "r"(length) : "memory");
-#endif
-    (void)fact;
-    (void)bytes;
-    (void)length;
+    FALCONET_KEEP_BYTES(fact, bytes, length);
 }

@@ -5,12 +5,7 @@
 
 FALCONET_NOINLINE void falconet_reuse(const void *memory)
 {
-#if defined(__GNUC__)
-    __asm__ volatile("" : : "r"(memory) : "memory");
-#else
-    const void *volatile escaped = memory;
-    (void)escaped;
-#endif
+    falconet_escape(memory);
 }
 
 void falconet_copy(void *to, const void *from, size_t length)

@@ -2,58 +2,7 @@
 #ifndef FALCONET_SECRETS_H
 #define FALCONET_SECRETS_H
 
-#include <stddef.h>
-#include <stdint.h>
-
-#if defined(__GNUC__)
-#define FALCONET_NOINLINE __attribute__((noinline))
-#define FALCONET_INLINE static inline __attribute__((always_inline, unused))
-#else
-#define FALCONET_NOINLINE
-#define FALCONET_INLINE static inline
-#endif
-
-/* A function that every caller calls as it stands: no optimiser clones, trims or looks into it. */
-#if defined(__clang__)
-#define FALCONET_SEALED __attribute__((noinline, used))
-#elif defined(__GNUC__)
-#define FALCONET_SEALED __attribute__((noipa))
-#else
-#define FALCONET_SEALED
-#endif
-
-/* Fails to compile unless the condition holds. C99 has no _Static_assert. */
-#define FALCONET_STATIC_ASSERT(name, condition) typedef char falconet_##name[(condition) ? 1 : -1]
-
-/*
- * The value itself, hidden from the optimiser. A compiler that sees a mask to be 0 or -1 may turn
- * the arithmetic on it into a branch.
- */
-FALCONET_INLINE uint32_t falconet_opaque(uint32_t value)
-{
-#if defined(__GNUC__)
-    __asm__("" : "+r"(value));
-    return value;
-#else
-    volatile uint32_t hidden = value;
-    return hidden;
-#endif
-}
-
-/*
- * All ones if bit 31 is set, else 0. The argument is hidden too: of the sign of a difference, clang
- * makes a comparison and an `it` block.
- */
-FALCONET_INLINE uint32_t falconet_mask_negative(uint32_t value)
-{
-#if defined(__GNUC__) && defined(__thumb2__)
-    uint32_t mask;
-    __asm__("asr %0, %1, #31" : "=r"(mask) : "r"(value));
-    return mask;
-#else
-    return falconet_opaque(0U - (falconet_opaque(value) >> 31));
-#endif
-}
+#include "falconet_arch.h"
 
 /* 1 if the value is not 0, else 0. Left to see both operands, clang makes this a comparison. */
 FALCONET_INLINE uint32_t falconet_nonzero(uint32_t value)

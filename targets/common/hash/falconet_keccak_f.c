@@ -1,11 +1,12 @@
 /* Keccak-f[1600] as FIPS 202 states it. Lane (x, y) is state[x + 5y]. */
+#include "falconet_arch.h"
 #include "falconet_keccak.h"
 #include "falconet_keccak_tables.h"
 
 /* Requires: count in [1, 63]. */
 static uint64_t rotate_lane(uint64_t lane, unsigned count)
 {
-    return lane << count | lane >> (64 - count);
+    return falconet_shift_left64(lane, count) | falconet_shift_right64(lane, 64 - count);
 }
 
 void falconet_keccak_f(uint64_t state[25])

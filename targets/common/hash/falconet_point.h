@@ -21,7 +21,7 @@
 FALCONET_INLINE uint32_t falconet_short_residue(uint32_t value)
 {
     uint32_t fraction = value * (UINT32_MAX / FALCONET_Q + 1);
-    return (uint32_t)((uint64_t)fraction * falconet_opaque(FALCONET_Q) >> 32);
+    return (uint32_t)(falconet_mul_wide(fraction, falconet_opaque(FALCONET_Q)) >> 32);
 }
 
 typedef union {

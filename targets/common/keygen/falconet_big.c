@@ -4,7 +4,7 @@ uint32_t falconet_big_scale(uint32_t *a, size_t length, uint32_t factor)
 {
     uint32_t carry = 0;
     for (size_t w = 0; w < length; w++) {
-        uint64_t sum = (uint64_t)a[w] * factor + carry;
+        uint64_t sum = falconet_mul_wide(a[w], factor) + carry;
         a[w] = (uint32_t)sum & FALCONET_WORD_MASK;
         carry = (uint32_t)(sum >> FALCONET_WORD_BITS);
     }

@@ -55,7 +55,7 @@ FALCONET_INLINE int32_t falconet_big_signed(uint32_t top)
 /* A word times a signed factor. Sums of these are kept unsigned, so that overflow is defined. */
 FALCONET_INLINE uint64_t falconet_big_product(uint32_t word, int32_t factor)
 {
-    return (uint64_t)((int64_t)(int32_t)word * factor);
+    return (uint64_t)falconet_mul_wide_signed((int32_t)word, factor);
 }
 
 /* What a signed sum carries into the next word. */

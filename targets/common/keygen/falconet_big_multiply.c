@@ -20,7 +20,7 @@ FALCONET_INLINE uint32_t subtract_word(uint32_t *target, uint32_t word, uint32_t
                                        uint32_t owed)
 {
     /* Adding to the complement subtracts, and keeps every term unsigned. */
-    uint64_t sum = (uint64_t)word * factor + ((*target ^ FALCONET_WORD_MASK) + owed);
+    uint64_t sum = falconet_mul_wide(word, factor) + ((*target ^ FALCONET_WORD_MASK) + owed);
     *target = ~(uint32_t)sum & FALCONET_WORD_MASK;
     return (uint32_t)(sum >> FALCONET_WORD_BITS);
 }

@@ -44,9 +44,9 @@ FALCONET_INLINE falconet_q32 falconet_q32_mul(falconet_q32 a, falconet_q32 b)
      * The product of the high halves makes up for that.
      */
     uint32_t top = (a_high + (a_low >> 31)) * b_high + (a_high & falconet_mask_negative(b_low));
-    uint64_t sum = (uint64_t)top << 32 | ((uint64_t)a_low * b_low) >> 32;
-    sum += (uint64_t)((int64_t)(int32_t)a_high * (int32_t)b_low);
-    return sum + (uint64_t)((int64_t)(int32_t)a_low * (int32_t)b_high);
+    uint64_t sum = (uint64_t)top << 32 | falconet_mul_wide(a_low, b_low) >> 32;
+    sum += (uint64_t)falconet_mul_wide_signed((int32_t)a_high, (int32_t)b_low);
+    return sum + (uint64_t)falconet_mul_wide_signed((int32_t)a_low, (int32_t)b_high);
 }
 
 /* With three products. */

@@ -52,13 +52,13 @@ FALCONET_INLINE uint32_t falconet_rns_sub(uint32_t a, uint32_t b, falconet_modul
 FALCONET_INLINE uint32_t falconet_rns_fold(uint64_t value, falconet_modulus m)
 {
     uint32_t multiple = (uint32_t)value * m.negated_inverse;
-    return (uint32_t)((value + (uint64_t)multiple * m.p) >> 32);
+    return (uint32_t)((value + falconet_mul_wide(multiple, m.p)) >> 32);
 }
 
 /* ab/R. Only b must be a residue; a may be any 32-bit value. */
 FALCONET_INLINE uint32_t falconet_rns_mul(uint32_t a, uint32_t b, falconet_modulus m)
 {
-    return falconet_rns_lift(falconet_rns_fold((uint64_t)a * b, m) - m.p, m);
+    return falconet_rns_lift(falconet_rns_fold(falconet_mul_wide(a, b), m) - m.p, m);
 }
 
 /* The prime with this index, counting from the largest. */

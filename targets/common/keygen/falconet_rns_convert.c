@@ -15,7 +15,8 @@ FALCONET_INLINE uint32_t residue_of_words(const uint32_t *low, const uint32_t *t
     uint32_t word_base = prime->word_base;
     do {
         top -= stride;
-        residue = falconet_rns_fold((uint64_t)residue * word_base + (uint64_t)*top * one, m);
+        residue = falconet_rns_fold(
+            falconet_mul_wide(residue, word_base) + falconet_mul_wide(*top, one), m);
     } while (top != low);
     return falconet_rns_mul(residue, one, m);
 }

@@ -30,7 +30,8 @@ static uint32_t sum_of_products(uint32_t a, uint32_t b, uint32_t c, uint32_t d,
                                 const falconet_prime *prime)
 {
     falconet_modulus m = prime->modulus;
-    return falconet_rns_lift(falconet_rns_fold((uint64_t)a * b + (uint64_t)c * d, m) - m.p, m);
+    return falconet_rns_lift(
+        falconet_rns_fold(falconet_mul_wide(a, b) + falconet_mul_wide(c, d), m) - m.p, m);
 }
 
 /* The slots of F f* + G g* and of f f* + g g*, divided by R. */

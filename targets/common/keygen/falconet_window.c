@@ -50,8 +50,8 @@ FALCONET_INLINE falconet_q32 window_of(const uint32_t *word, size_t stride,
     uint32_t high = 0;
     size_t at = 0;
     for (;; at += stride) {
-        uint64_t product = (uint64_t)word[at] * weight->low;
-        low |= (uint32_t)product | (uint32_t)((uint64_t)word[at] * weight->fraction >> 32);
+        uint64_t product = falconet_mul_wide(word[at], weight->low);
+        low |= (uint32_t)product | (uint32_t)(falconet_mul_wide(word[at], weight->fraction) >> 32);
         high |= (uint32_t)(product >> 32) | word[at] * weight->high;
         if (++weight == end) {
             break;

@@ -12,7 +12,7 @@
 /* The residue of a value below 2^28, for which the estimate of the quotient is exact. */
 FALCONET_INLINE uint32_t falconet_modq_reduce(uint32_t value)
 {
-    uint64_t scaled = (uint64_t)value * FALCONET_Q_RECIPROCAL;
+    uint64_t scaled = falconet_mul_wide(value, FALCONET_Q_RECIPROCAL);
     return value - FALCONET_Q * (uint32_t)(scaled >> FALCONET_Q_RECIPROCAL_SHIFT);
 }
 

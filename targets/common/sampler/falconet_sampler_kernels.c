@@ -24,11 +24,7 @@ uint32_t falconet_base_sample(uint32_t low, uint32_t middle, uint32_t high)
 /* The top 64 bits of a product, from 32-bit multiplications. */
 static uint64_t high_product(uint64_t a, uint64_t b)
 {
-    uint64_t a_low = (uint32_t)a;
-    uint64_t b_low = (uint32_t)b;
-    uint64_t first = (a >> 32) * b_low + (a_low * b_low >> 32);
-    uint64_t second = a_low * (b >> 32) + (uint32_t)first;
-    return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
+    return falconet_mul_high64(a, b);
 }
 
 uint64_t falconet_scaled_exp(uint64_t rho, uint64_t kappa)

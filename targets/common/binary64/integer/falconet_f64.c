@@ -147,10 +147,10 @@ falconet_f64 falconet_f64_mul(falconet_f64 x, falconet_f64 y)
 {
     uint64_t a = f64_significand(x);
     uint64_t b = f64_significand(y);
-    uint64_t bottom = (uint64_t)(uint32_t)a * (uint32_t)b;
-    uint64_t first = (uint64_t)f64_high(a) * (uint32_t)b + f64_high(bottom);
-    uint64_t second = (uint64_t)(uint32_t)a * f64_high(b) + (uint32_t)first;
-    uint64_t top = (uint64_t)f64_high(a) * f64_high(b) + f64_high(first) + f64_high(second);
+    uint64_t bottom = falconet_mul_wide((uint32_t)a, (uint32_t)b);
+    uint64_t first = falconet_mul_wide(f64_high(a), (uint32_t)b) + f64_high(bottom);
+    uint64_t second = falconet_mul_wide((uint32_t)a, f64_high(b)) + (uint32_t)first;
+    uint64_t top = falconet_mul_wide(f64_high(a), f64_high(b)) + f64_high(first) + f64_high(second);
 
     uint32_t exponent = f64_exponent(x) + f64_exponent(y) - F64_BIAS + 1U;
     top = f64_normalise_once(top, &exponent);

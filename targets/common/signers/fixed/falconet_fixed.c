@@ -7,7 +7,7 @@ falconet_fixed falconet_fixed_scaled_product(falconet_fixed a, falconet_fixed b,
     high -= a & falconet_fixed_wide(falconet_mask_negative((uint32_t)(b >> 32)));
 
     /* The product over 2^48, in three words. */
-    uint32_t word0 = (uint32_t)(a * b >> 48) | (uint32_t)high << 16;
+    uint32_t word0 = (uint32_t)(falconet_mul_low64(a, b) >> 48) | (uint32_t)high << 16;
     uint32_t word1 = (uint32_t)(high >> 16);
     uint32_t word2 = (uint32_t)falconet_fixed_down(high, 48);
     uint32_t down = shift - 48;

@@ -40,19 +40,19 @@ FALCONET_INLINE falconet_fixed falconet_fixed_sub(falconet_fixed a, falconet_fix
 /* 2^count a. Requires: count is a constant. */
 FALCONET_INLINE falconet_fixed falconet_fixed_up(falconet_fixed a, unsigned count)
 {
-    return a << count;
+    return falconet_shift_left64(a, count);
 }
 
 /* 2^count a. Requires: count < 32; it may be secret. */
 FALCONET_INLINE falconet_fixed falconet_fixed_raise(falconet_fixed a, uint32_t count)
 {
-    return a * falconet_opaque(UINT32_C(1) << count);
+    return falconet_mul_low64(a, falconet_opaque(UINT32_C(1) << count));
 }
 
 /* An integer as a number whose unit is `unit`. */
 FALCONET_INLINE falconet_fixed falconet_fixed_of(int32_t integer, uint64_t unit)
 {
-    return (uint64_t)(int64_t)integer * unit;
+    return falconet_mul_low64((uint64_t)(int64_t)integer, unit);
 }
 
 FALCONET_INLINE falconet_digits falconet_fixed_digits(falconet_fixed a)
@@ -69,7 +69,7 @@ falconet_fixed falconet_fixed_scaled_product(falconet_fixed a, falconet_fixed b,
 /* a/2^count, rounded down. Requires: count is a constant. */
 FALCONET_INLINE falconet_fixed falconet_fixed_down(falconet_fixed a, unsigned count)
 {
-    return (uint64_t)((int64_t)a >> count);
+    return (uint64_t)falconet_shift_right_signed64((int64_t)a, count);
 }
 
 /* ab/2^64, within 5/4. With sign = -1, its negative; that rounds ties the other way. */
@@ -77,24 +77,20 @@ FALCONET_INLINE falconet_fixed falconet_fixed_product(falconet_digits a, falcone
                                                       int sign)
 {
     const int64_t half = INT64_C(1) << 31;
-    return (uint64_t)(sign * ((int64_t)a.high * b.high) +
-                      ((half + sign * ((int64_t)a.high * b.low)) >> 32) +
-                      ((half + sign * ((int64_t)a.low * b.high)) >> 32));
+    return (uint64_t)(sign * falconet_mul_wide_signed(a.high, b.high) +
+                      ((half + sign * falconet_mul_wide_signed(a.high, b.low)) >> 32) +
+                      ((half + sign * falconet_mul_wide_signed(a.low, b.high)) >> 32));
 }
 
 /* ab/2^64 for unsigned numbers, rounded down. */
 FALCONET_INLINE uint64_t falconet_fixed_high(uint64_t a, uint64_t b)
 {
-    uint64_t a_low = (uint32_t)a;
-    uint64_t b_low = (uint32_t)b;
-    uint64_t first = (a >> 32) * b_low + (a_low * b_low >> 32);
-    uint64_t second = a_low * (b >> 32) + (uint32_t)first;
-    return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
+    return falconet_mul_high64(a, b);
 }
 
 FALCONET_INLINE uint32_t falconet_fixed_high_word(uint32_t a, uint32_t b)
 {
-    return (uint32_t)((uint64_t)a * b >> 32);
+    return (uint32_t)(falconet_mul_wide(a, b) >> 32);
 }
 
 /* A mask of 32 bits, made 64 bits wide. */

@@ -77,9 +77,10 @@ falconet_fixed falconet_fixed_reciprocal(falconet_fixed x, uint32_t *zeros)
         r = falconet_fixed_high_word(r, ~falconet_fixed_high_word(top, r)) << 1;
     }
     /* One more step, on all of x. The error's unit is 2^58. */
-    uint64_t near_one = (uint64_t)top * r + falconet_fixed_high_word((uint32_t)normal, r);
+    uint64_t near_one = falconet_mul_wide(top, r) + falconet_fixed_high_word((uint32_t)normal, r);
     int32_t error = (int32_t) ~(uint32_t)(near_one >> 5);
-    return ((uint64_t)r << 30) + (uint64_t)((int64_t)(int32_t)(r >> 1) * error >> 27);
+    return ((uint64_t)r << 30) +
+           (uint64_t)(falconet_mul_wide_signed((int32_t)(r >> 1), error) >> 27);
 }
 
 void falconet_fixed_diagonal(falconet_fixed *e, size_t half, falconet_fixed *second)

@@ -71,8 +71,8 @@ void falconet_second_inverse_ntt(falconet_poly *a);
 /* The residue of a value below 2^30. */
 FALCONET_INLINE uint32_t falconet_fixed_reduce(uint32_t value, uint32_t prime, uint32_t reciprocal)
 {
-    return value -
-           prime * (uint32_t)((uint64_t)value * reciprocal >> FALCONET_FIXED_REDUCTION_SHIFT);
+    return value - prime * (uint32_t)(falconet_mul_wide(value, reciprocal) >>
+                                      FALCONET_FIXED_REDUCTION_SHIFT);
 }
 
 FALCONET_INLINE uint32_t falconet_second_reduce(uint32_t value)

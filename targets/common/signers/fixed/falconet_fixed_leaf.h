@@ -19,7 +19,7 @@ FALCONET_INLINE uint64_t leaf_kappa(falconet_fixed leaf, uint32_t mirror)
         uint32_t near_one = falconet_fixed_high_word(top, falconet_fixed_high_word(y, y));
         y = falconet_fixed_high_word(y, (UINT32_C(3) << 30) - near_one) << 1;
     }
-    uint64_t factor = (UINT64_C(3) << 62) - falconet_fixed_high(x, (uint64_t)y * y);
+    uint64_t factor = (UINT64_C(3) << 62) - falconet_fixed_high(x, falconet_mul_wide(y, y));
     uint64_t inverse_root = falconet_fixed_high((uint64_t)y << 32, factor);
 
     /* Whether a half of the tree is mirrored is public. */
@@ -54,8 +54,8 @@ FALCONET_INLINE falconet_fixed leaf_settle(falconet_fixed_walker *walker, size_t
 
     /* The leaves' directions are orthogonal, and this one's length is in proportion to kappa. */
     int32_t miss = (int32_t)falconet_fixed_down(residue, 46 - FALCONET_FIXED_RESIDUE_BITS);
-    int32_t step = (int32_t)((int64_t)miss * (int32_t)(kappa >> 33) >> 32);
-    walker->length += (uint64_t)((int64_t)step * step);
+    int32_t step = (int32_t)(falconet_mul_wide_signed(miss, (int32_t)(kappa >> 33)) >> 32);
+    walker->length += (uint64_t)falconet_mul_wide_signed(step, step);
     return residue;
 }
 

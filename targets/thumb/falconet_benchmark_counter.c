@@ -1,5 +1,6 @@
 /* The cycle counter of the Data Watchpoint and Trace unit. */
 #include "falconet_benchmark_parts.h"
+#include "falconet_dwt.h"
 
 /* Armv7-M and Armv8-M Mainline. Elsewhere these addresses mean something else, or nothing. */
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && __ARM_ARCH_ISA_THUMB == 2

@@ -1,0 +1,23 @@
+"""falconet_arch.h and its pieces: the primitives of portable C that depend on the core."""
+
+from falconet.plan.parts import Part, common_files
+from falconet.spec.cores import Core
+
+NAME = "arch"
+# The keys under [files] in a core's description.
+PIECES = ("arch", "masks", "multiply", "shifts")
+_COMPILER = "common/arch/falconet_compiler.h"
+
+# For any core and any compiler.
+PLAIN_ARCH = Part(
+    NAME,
+    [
+        _COMPILER,
+        *common_files("arch/plain", "arch.h", "barriers.h"),
+        *common_files("arch", "masks.h", "multiply.h", "shifts.h"),
+    ],
+)
+
+
+def arch_part(core: Core) -> Part:
+    return Part(NAME, [_COMPILER, *(file for piece in PIECES for file in core.files[piece])])

@@ -1,0 +1,28 @@
+/* What the library asks of the compiler, on any core. */
+#ifndef FALCONET_COMPILER_H
+#define FALCONET_COMPILER_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define FALCONET_NOINLINE __attribute__((noinline))
+#define FALCONET_INLINE static inline __attribute__((always_inline, unused))
+#else
+#define FALCONET_NOINLINE
+#define FALCONET_INLINE static inline
+#endif
+
+/* A function that every caller calls as it stands: no optimiser clones, trims or looks into it. */
+#if defined(__clang__)
+#define FALCONET_SEALED __attribute__((noinline, used))
+#elif defined(__GNUC__)
+#define FALCONET_SEALED __attribute__((noipa))
+#else
+#define FALCONET_SEALED
+#endif
+
+/* Fails to compile unless the condition holds. C99 has no _Static_assert. */
+#define FALCONET_STATIC_ASSERT(name, condition) typedef char falconet_##name[(condition) ? 1 : -1]
+
+#endif

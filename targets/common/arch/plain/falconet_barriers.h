@@ -1,0 +1,28 @@
+/* Optimiser barriers in plain C: each passes its value through a volatile variable. */
+#ifndef FALCONET_BARRIERS_H
+#define FALCONET_BARRIERS_H
+
+#include "falconet_compiler.h"
+
+/*
+ * The value itself, hidden from the optimiser. A compiler that sees a mask to be 0 or -1 may turn
+ * the arithmetic on it into a branch.
+ */
+FALCONET_INLINE uint32_t falconet_opaque(uint32_t value)
+{
+    volatile uint32_t hidden = value;
+    return hidden;
+}
+
+/* Makes the compiler assume that unknown code reads and writes this memory. */
+FALCONET_INLINE void falconet_escape(const void *memory)
+{
+    const void *volatile escaped = memory;
+    (void)escaped;
+}
+
+/* These keep a function's unused arguments in their registers. Plain C has no way to. */
+#define FALCONET_KEEP_WORD(fact, word) ((void)(fact))
+#define FALCONET_KEEP_BYTES(fact, bytes, length) ((void)(fact), (void)(bytes), (void)(length))
+
+#endif

@@ -1,0 +1,46 @@
+/*
+ * Optimiser barriers that cost no instruction under GCC and clang, on any core: empty assembly
+ * statements. Other compilers get volatile variables.
+ */
+#ifndef FALCONET_BARRIERS_H
+#define FALCONET_BARRIERS_H
+
+#include "falconet_compiler.h"
+
+/*
+ * The value itself, hidden from the optimiser. A compiler that sees a mask to be 0 or -1 may turn
+ * the arithmetic on it into a branch.
+ */
+FALCONET_INLINE uint32_t falconet_opaque(uint32_t value)
+{
+#if defined(__GNUC__)
+    __asm__("" : "+r"(value));
+    return value;
+#else
+    volatile uint32_t hidden = value;
+    return hidden;
+#endif
+}
+
+/* Makes the compiler assume that unknown code reads and writes this memory. */
+FALCONET_INLINE void falconet_escape(const void *memory)
+{
+#if defined(__GNUC__)
+    __asm__ volatile("" : : "r"(memory) : "memory");
+#else
+    const void *volatile escaped = memory;
+    (void)escaped;
+#endif
+}
+
+/* These keep a function's unused arguments in their registers, where a checker reads them. */
+#if defined(__GNUC__)
+#define FALCONET_KEEP_WORD(fact, word) __asm__ volatile("" : "+r"(word) : "r"(fact))
+#define FALCONET_KEEP_BYTES(fact, bytes, length)                                                   \
+    __asm__ volatile("" : : "r"(fact), "r"(bytes), "r"(length) : "memory")
+#else
+#define FALCONET_KEEP_WORD(fact, word) ((void)(fact))
+#define FALCONET_KEEP_BYTES(fact, bytes, length) ((void)(fact), (void)(bytes), (void)(length))
+#endif
+
+#endif
