@@ -1,3 +1,22 @@
-from falconet.cli.main import main
+"""Starts the `falconet` command, without taking any module from the current folder."""
 
-main()
+import os
+import sys
+
+
+def start() -> None:
+    """Python looks there first under `-m`, and for an empty or relative entry of PYTHONPATH."""
+    if not sys.flags.safe_path:
+        del sys.path[0]
+    entries = os.environ["PYTHONPATH"].split(os.pathsep) if os.environ.get("PYTHONPATH") else []
+    # Not with pathlib, since even that might be imported from there.
+    relative = {os.path.abspath(entry) for entry in entries if entry[:1] != os.sep}  # noqa: PTH100
+    sys.path[:] = [entry for entry in sys.path if entry not in relative]
+
+    from falconet.cli.main import main
+
+    main()
+
+
+if __name__ == "__main__":
+    start()

@@ -1,43 +1,41 @@
-"""Results kept on disk under a description of all that they depend on."""
+"""The one cache: results kept on disk under a description of all that they depend on."""
 
+import errno
 import hashlib
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from falconet.files import write_atomically
-from falconet.locations import cache_folder
+from falconet.errors import SetupError
+from falconet.files import scratch_folder, write_atomically
+from falconet.locations import CACHE_REMEDY, cache_root
 
 CHECKSUM_BYTES = 32
-
-
-def files_digest(paths: Iterable[Path]) -> str:
-    return hashlib.sha256(b"\0".join(path.read_bytes() for path in sorted(paths))).hexdigest()
+_UNUSABLE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @dataclass(frozen=True)
 class Store:
-    """Entries appear in one step and carry a checksum, so any number of runs may share a store.
+    """Entries appear in one step and end with a checksum, so any number of runs may share a store.
 
-    A damaged entry or an unwritable folder only costs time. Keys are compared by their repr.
+    Keys are compared by their repr. A result that Falconet's own files decide has one of the
+    digests of falconet.fingerprint in its key. A damaged entry only costs time. So does a folder
+    that cannot be written, except for programs and workspaces, which must be files.
     """
 
     topic: str
 
     def get(self, key: object) -> bytes | None:
-        name = _name(key)
-        with suppress(OSError):
-            entry = (cache_folder(self.topic) / name).read_bytes()
-            body = entry[CHECKSUM_BYTES:]
-            if entry[:CHECKSUM_BYTES] == _checksum(name, body):
-                return body
+        with suppress(SetupError):
+            return _intact(key, self._path(key))
         return None
 
     def put(self, key: object, body: bytes) -> None:
-        name = _name(key)
-        with suppress(OSError):
-            write_atomically(cache_folder(self.topic) / name, _checksum(name, body) + body)
+        with suppress(OSError, SetupError):
+            self._path(key).parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(self._path(key), body + _checksum(key, body))
 
     def remember(self, key: object, make: Callable[[], bytes]) -> bytes:
         body = self.get(key)
@@ -46,11 +44,72 @@ class Store:
             self.put(key, body)
         return body
 
+    def find_program(self, key: object, name: str) -> Path | None:
+        """An executable or a shared library, if it is kept and undamaged."""
+        path = self._path(key) / name
+        return None if _intact(key, path) is None else path
+
+    def make_program(self, key: object, name: str, make: Callable[[Path], None]) -> Path:
+        """`make` writes the file that it is given, which lies in an empty folder of its own.
+
+        Loaders ignore the checksum after a program's end. Runs that race each make their own.
+        """
+        path = self.workspace(key) / name
+        with _explained(), scratch_folder(path.parent) as scratch:
+            make(draft := scratch / name)
+            with draft.open("r+b") as file:
+                file.write(_checksum(key, file.read()))
+            draft.replace(path)
+        return path
+
+    def workspace(self, key: object) -> Path:
+        """A folder to build and run programs in. Its user looks after what is in it."""
+        folder = self._path(key)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise _unusable(error.strerror) from None
+        if not os.access(folder, os.W_OK):
+            raise _unusable("It is read-only")
+        if forbids_programs(folder):
+            raise _unusable("Its file system is mounted noexec")
+        return folder
+
+    def _path(self, key: object) -> Path:
+        return cache_root() / self.topic / _name(key)
+
+
+def forbids_programs(folder: Path) -> bool:
+    return bool(os.statvfs(folder).f_flag & getattr(os, "ST_NOEXEC", 0))
+
+
+def _unusable(reason: str | None) -> SetupError:
+    return SetupError(f"Cannot build in the cache, {cache_root()}. {reason}. {CACHE_REMEDY}")
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in _UNUSABLE:
+            raise _unusable(error.strerror) from None
+        raise
+
 
 def _name(key: object) -> str:
-    return hashlib.sha256(repr(key).encode()).hexdigest()
+    return hashlib.sha256(repr(key).encode()).hexdigest()[:32]
 
 
-def _checksum(name: str, body: bytes) -> bytes:
-    """Covers the name too, so that a whole entry in the wrong place counts as damaged."""
-    return hashlib.sha256(name.encode() + body).digest()
+def _checksum(key: object, body: bytes) -> bytes:
+    """Covers the key too, so that a whole entry in the wrong place counts as damaged."""
+    return hashlib.sha256(_name(key).encode() + body).digest()
+
+
+def _intact(key: object, path: Path) -> bytes | None:
+    with suppress(OSError):
+        entry = path.read_bytes()
+        body = entry[:-CHECKSUM_BYTES]
+        if entry[-CHECKSUM_BYTES:] == _checksum(key, body):
+            return body
+    return None

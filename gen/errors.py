@@ -7,17 +7,25 @@ from difflib import get_close_matches
 class FalconetError(Exception):
     """Base of every expected failure. The message names the cause."""
 
-    exit_status = 1
-
-
-class InputError(FalconetError):
-    """Bad usage or input: a spec, a key file, a flag, a missing tool."""
-
     exit_status = 2
 
 
+class InputError(FalconetError):
+    """Bad usage or input: a spec, a key file, a flag."""
+
+
+class SetupError(InputError):
+    """This machine cannot do the job: a tool, a folder or space is missing. Names the remedy."""
+
+
+class BuildError(FalconetError):
+    """A compiler or another program that Falconet runs has failed. That is no verdict."""
+
+
 class CheckError(FalconetError):
-    """A build, a check, a signature or a budget failed."""
+    """A signature, a check or a budget failed. Nothing else exits with status 1."""
+
+    exit_status = 1
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

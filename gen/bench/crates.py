@@ -1,17 +1,16 @@
 """Builds the Rust crates that we are measured against, in the user's cache folder."""
 
 import re
-import shutil
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
 
-from falconet import locations
 from falconet.bench.cpu import cpu_name
 from falconet.build import tools
-from falconet.errors import InputError
+from falconet.cache import Store
+from falconet.errors import SetupError
 from falconet.files import write_if_changed
 
 SOURCES = Path(__file__).resolve().parent / "peers"
@@ -40,24 +39,22 @@ def crate_version(crate: str) -> str:
 
 
 def require_cargo() -> str:
-    cargo = shutil.which("cargo")
+    cargo = tools.find("cargo")
     if cargo is None:
-        raise InputError("bench builds its peers with cargo, which is not installed. Install Rust.")
+        raise SetupError("bench builds its peers with cargo, which is not installed. Install Rust.")
     return cargo
 
 
 def build_crates(flags: Flags) -> Path:
     """The shared library that holds both crates. Only the first build needs the registry."""
-    home = locations.cache_folder("bench")
+    home = Store("builds").workspace("peers")
     # Machines may share a home folder, and could not run each other's native builds.
     target = home / re.sub(r"\W+", "-", f"{cpu_name()} {flags.name}")
     command = [require_cargo(), "build", "--release", "--quiet"]
     command += ["--manifest-path", str(home / "Cargo.toml"), "--target-dir", str(target)]
-    environment = tools.build_environment() | {"RUSTFLAGS": flags.rust, "CFLAGS": flags.c}
-    for overriding in ("CARGO_ENCODED_RUSTFLAGS", "CARGO_BUILD_TARGET"):
-        environment.pop(overriding, None)
+    environment = {"RUSTFLAGS": flags.rust, "CFLAGS": flags.c}
     with FileLock(home / "lock"):
         for name in ("Cargo.toml", "lib.rs"):
             write_if_changed(home / name, (SOURCES / name).read_bytes())
-        tools.run(command, what="Building the peers with cargo", env=environment)
+        tools.run(command, what="Building the peers with cargo", folder=home, env=environment)
     return target / "release" / "libpeers.so"

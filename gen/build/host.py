@@ -1,31 +1,58 @@
-"""The host builds that Falconet itself signs and verifies with. They are made on first use."""
+"""Makes the libraries that Falconet itself signs and verifies with.
 
-import hashlib
+Their first use must be quick. So each holds one operation, and is compiled as one file, without
+Meson. A compiler does not inline the external functions of a shared library into each other, so
+the code stays close to that of a build through Meson.
+"""
+
+import json
 import sys
-from functools import cache
+from dataclasses import asdict
+from pathlib import Path
 
-from falconet import locations
-from falconet.build.folder import BuildFolder
-from falconet.build.library import build_library
+from falconet.build import tools
+from falconet.build.folder import SELF_TEST_SECONDS
+from falconet.build.helpers import SHARED
+from falconet.build.toolchain import Toolchain
+from falconet.emit.library import library_sources, public_headers
+from falconet.errors import BuildError, SetupError
+from falconet.files import write_texts
 from falconet.plan.library import plan_library
 from falconet.spec.files import parse_spec
 
+# The symbol of a string that gives the sizes of the library's buffers, as JSON.
+SIZES = "falconet_sizes_as_json"
+_SELF_TEST = """
+import ctypes, json, sys
+library = ctypes.CDLL(sys.argv[1])
+sizes = json.loads(ctypes.c_char_p.in_dll(library, sys.argv[2]).value)
+sys.exit(library.falconet_self_test((ctypes.c_uint64 * (sum(sizes.values()) // 8))()))
+"""
 
-@cache
-def host_library(
-    scheme: str,
-    degree: int,
-    *,
-    format: str = "padded",
-    keygen: str = "reference",
-    signer: str = "binary64",
-) -> BuildFolder:
-    """A build that has passed its known answers. `program("whole")` is its shared library."""
-    choices = {"scheme": scheme, "degree": degree, "format": format, "keygen": keygen}
-    spec = parse_spec(choices | {"signer": signer, "target": "host", "insecure": True})
-    # Each installation has its own, or two would keep rebuilding each other's.
-    owner = hashlib.sha256(f"{locations.ROOT}\n{sys.prefix}".encode()).hexdigest()[:12]
-    name = f"{spec.scheme}-{spec.degree}-{spec.format}-{spec.solver}-{spec.signer}"
-    return build_library(
-        plan_library(spec), locations.cache_folder(f"host-{owner}") / name, "whole"
-    )
+
+def host_sources(choices: dict[str, object]) -> dict[str, str]:
+    """The files of the host library with these keys in its spec. all.c includes the others."""
+    plan = plan_library(parse_spec(choices | {"target": "host", "insecure": True}))
+    files = public_headers(plan) | library_sources(plan)
+    lines = [f'#include "{name}"' for name in files if name.endswith(".c")]
+    lines.append(f"const char *const {SIZES} = {json.dumps(json.dumps(asdict(plan.sizes)))};")
+    return files | {"all.c": "\n".join(lines) + "\n"}
+
+
+def build_host_library(files: dict[str, str], level: str, library: Path) -> None:
+    """Raises SetupError unless the library passes its known answers.
+
+    They run in another process, since miscompiled code may crash or never end.
+    """
+    toolchain = Toolchain()
+    write_texts(library.parent, files)
+    flags = ["-std=c99", f"-O{level}", *SHARED, "-pipe", "-Wl,-Bsymbolic-functions"]
+    toolchain.build_program([*flags, "all.c"], library)
+    try:
+        test: tools.Command = [sys.executable, "-I", "-S", "-c", _SELF_TEST, library, SIZES]
+        tools.run(test, what="Its known-answer test", timeout=SELF_TEST_SECONDS)
+    except BuildError as error:
+        raise SetupError(
+            f"{toolchain.version} made a library that does not work here. Put another compiler "
+            f"first in PATH, under the name cc. {error}"
+        ) from None

@@ -12,7 +12,6 @@ from elftools.elf.elffile import ELFFile
 from elftools.elf.relocation import RelocationSection
 from elftools.elf.sections import Symbol, SymbolTableSection
 
-from falconet.build import tools
 from falconet.build.folder import BuildFolder
 from falconet.check.verdict import Finding
 from falconet.emit.library import public_calls
@@ -133,15 +132,8 @@ def uses_of_platform_registers(plan: Plan, lines: list[Line]) -> list[Finding]:
 
 def link_alone(folder: BuildFolder) -> Path:
     """The library as one object of machine code, with nothing added."""
-    spec, toolchain = folder.plan.spec, folder.toolchain
-    alone = folder.home / "alone.o"
-    command = [*toolchain.command(spec), *spec.core.float_flags]
-    command += [f"-O{folder.plan.optimization}", *toolchain.linker_flags(spec), "-nostdlib", "-r"]
-    if toolchain.uses_lto and not toolchain.is_clang(spec):
-        command.append("-flinker-output=nolto-rel")
-    command += [f"-Wl,--undefined={call}" for call in public_calls(folder.plan)]
-    command += ["-Wl,--whole-archive", str(folder.archive), "-Wl,--no-whole-archive"]
-    tools.run([*command, "-o", alone], what="Linking the library alone")
+    alone, plan = folder.home / "alone.o", folder.plan
+    folder.toolchain.link_alone(folder.archive, alone, plan.optimization, public_calls(plan))
     return alone
 
 

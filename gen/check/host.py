@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 from falconet.build import tools
 from falconet.build.folder import BuildFolder
+from falconet.build.helpers import helper_from
 from falconet.check.binary import Line
 from falconet.check.caller import Caller
 from falconet.check.scenario import Scenario
@@ -122,19 +123,14 @@ def _padded(words: Sequence[int], count: int) -> list[int]:
 def _serving(
     command: Sequence[str | Path], lines: Sequence[Line], evidence: Evidence
 ) -> Iterator[HostSubject]:
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        try:
-            yield HostSubject(process, lines, evidence)
-        except KeyboardInterrupt:
-            process.kill()
-            raise
+    with tools.started(command) as process:
+        yield HostSubject(process, lines, evidence)
 
 
 def observe_host(folder: BuildFolder, lines: Sequence[Line], evidence: Evidence) -> str:
     """Says which paths ran, if there are two. Raises Stopped if a call does not end."""
-    valgrind, driver = tools.require("valgrind"), folder.home / "host_driver"
-    command: list[str | Path] = [tools.require("cc"), "-std=gnu11", "-O1", DRIVER, "-ldl"]
-    tools.run([*command, "-o", driver], what="Compiling the driver for Valgrind")
+    valgrind = tools.require("valgrind")
+    driver = helper_from(DRIVER, DRIVER.stem, ["-std=gnu11", "-O1", "-ldl"])
     program = [driver, folder.program("whole")]
 
     portable = _observe_path(folder, valgrind, [*program, "portable"], lines, evidence)

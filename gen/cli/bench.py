@@ -6,12 +6,11 @@ import click
 
 from falconet.bench.cpu import cpu_name
 from falconet.bench.crates import CRATE_FOR_SCHEME, FLAG_SETS, crate_version, require_cargo
-from falconet.bench.field import our_contender, peer_contenders
+from falconet.bench.field import our_build, our_contender, peer_contenders
 from falconet.bench.race import run_rounds, summarize
 from falconet.bench.results import Benchmark, as_text
 from falconet.bench.workload import CALLS_PER_ROUND, Workload
 from falconet.build import tools
-from falconet.build.host import host_library
 from falconet.cli.progress import progress
 from falconet.spec.model import SECURE_DEGREES
 
@@ -68,7 +67,7 @@ def bench(
 
     result = Benchmark(
         cpu=cpu_name(),
-        compiler=tools.version_of(host_library(schemes[0], degree).compiler),
+        compiler=our_build(schemes[0], degree).toolchain.version,
         rust_compiler=tools.version_of("rustc"),
         peer_versions={crate: crate_version(crate) for crate in CRATE_FOR_SCHEME.values()},
         degree=degree,

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from falconet.build.library import PINNED, build_library, was_tuned
+from falconet.build.delivery import PINNED, build_library, was_tuned
 from falconet.build.prerequisites import require_programs
 from falconet.cli.progress import progress
 from falconet.cli.specs import job_for

@@ -5,8 +5,7 @@ from dataclasses import asdict
 
 import click
 
-from falconet.build import tools
-from falconet.build.library import locked
+from falconet.build.delivery import locked
 from falconet.build.prerequisites import require_programs
 from falconet.build.toolchain import Toolchain
 from falconet.check.checks import check_library
@@ -29,11 +28,12 @@ def check(spec: str, as_json: bool, strict: bool, cc: str | None, cflags: str | 
 
     SPEC is a file, or the name of a ready-made spec.
     """
-    job, toolchain = job_for(spec), Toolchain.parse(cc, cflags)
+    job = job_for(spec)
+    toolchain = Toolchain.parse(cc, cflags).for_spec(job.plan.spec)
     require_programs([job.plan.spec], toolchain=toolchain)
     if toolchain.is_custom:
-        toolchain.require_usable(job.plan.spec)
-    compiler = tools.version_of(toolchain.driver(job.plan.spec)[0])
+        toolchain.require_usable()
+    compiler = toolchain.version
     with (
         progress(f"Checking {job.name}", 3) as step,
         locked(job.plan, job.out, toolchain) as folder,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from falconet.build.library import locked
+from falconet.build.delivery import locked
 from falconet.build.prerequisites import require_programs
 from falconet.cli.progress import progress
 from falconet.cli.specs import DEFAULT_OUT, Job, job_for

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from falconet.build.library import PINNED
+from falconet.build.delivery import PINNED
 from falconet.cli.progress import progress
 from falconet.cli.search_options import open_spec, search_options, warn
 from falconet.cli.specs import DEFAULT_OUT

@@ -4,13 +4,11 @@ import pickle
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, as_completed
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cache
 from typing import TypeVar
 
-from falconet import locations
-from falconet.build import tools
-from falconet.build.toolchain import ARM_GCC
-from falconet.cache import Store, files_digest
+from falconet import fingerprint
+from falconet.build.toolchain import Toolchain
+from falconet.cache import Store
 from falconet.errors import CheckError
 from falconet.spec.files import spec_text
 from falconet.spec.model import Spec
@@ -31,13 +29,12 @@ class Lab:
 
     def __init__(self, pool: Executor, progress: Progress = _silent) -> None:
         self._pool, self.progress = pool, progress
-        self._origin = (_generator_digest(), tools.version_of(ARM_GCC))
 
     def run(
         self, title: str, job: Callable[[Spec, str], Result], cases: Sequence[tuple[Spec, str]]
     ) -> list[Result | CheckError]:
         """The result of each case, or why it has none. Failures are tried again next time."""
-        keys = [(self._origin, job.__name__, spec_text(spec), word) for spec, word in cases]
+        keys = [(_origin(spec), job.__name__, spec_text(spec), word) for spec, word in cases]
         kept = {key: _RESULTS.get(key) for key in keys}
         results = {key: pickle.loads(body) for key, body in kept.items() if body is not None}
         missing = {key: case for key, case in zip(keys, cases, strict=True) if key not in results}
@@ -70,8 +67,5 @@ def _run_and_keep(
     return result
 
 
-@cache
-def _generator_digest() -> str:
-    folders = (locations.PACKAGE, locations.TARGETS, locations.SPECS)
-    files = {path for folder in folders for path in folder.rglob("*.*") if path.is_file()}
-    return files_digest(path for path in files if "__pycache__" not in path.parts)
+def _origin(spec: Spec) -> tuple[str, str]:
+    return fingerprint.of_installation(), Toolchain(spec=spec).version

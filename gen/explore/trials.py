@@ -7,9 +7,8 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from falconet.build import tools
 from falconet.build.objects import Objects
-from falconet.build.toolchain import ARM_GCC
+from falconet.build.toolchain import Toolchain
 from falconet.emit.sources import render_parts
 from falconet.errors import CheckError, InputError
 from falconet.machine.elf import symbol_sizes
@@ -100,7 +99,8 @@ def _linked(spec: Spec) -> Iterator[tuple[Plan, Objects, Path]]:
 
 
 def _measurement(plan: Plan, image: Path, costs: dict[str, OperationCost]) -> Measurement:
-    return measurement_of(plan, image, costs, name="", compiler=tools.version_of(ARM_GCC))
+    compiler = Toolchain(spec=plan.spec).version
+    return measurement_of(plan, image, costs, name="", compiler=compiler)
 
 
 def _run_known_answers(plan: Plan, objects: Objects) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from falconet.build.delivery import HOME, PINNED, PINNED_MANIFEST, build_library, locked
 from falconet.build.install import install, require_replaceable
-from falconet.build.library import HOME, PINNED, PINNED_MANIFEST, build_library, locked
 from falconet.check.checks import check_library
 from falconet.check.text import verdict_table
 from falconet.check.verdict import Verdict, overall

@@ -1,12 +1,11 @@
 """The costs that an export's README states. Only figures that repeat exactly are among them."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from falconet.build.library import locked
+from falconet.build.delivery import locked
+from falconet.cache import Store
 from falconet.export.benchmark import Estimates, benchmark_estimates
-from falconet.locations import cache_folder
 from falconet.measure.costs import measure_library
 from falconet.measure.results import SAMPLES, Measurement
 from falconet.plan.library import Plan
@@ -40,7 +39,7 @@ def measure_benchmark(plan: Plan, measured: Measurement) -> Estimates:
 
 
 def _out(plan: Plan) -> Path:
-    return cache_folder("exports") / hashlib.sha256(spec_text(plan.spec).encode()).hexdigest()[:16]
+    return Store("builds").workspace(spec_text(plan.spec))
 
 
 def call_costs(plan: Plan, measured: Measurement | None) -> list[CallCost]:

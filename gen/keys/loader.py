@@ -1,124 +1,147 @@
-"""Finds the host build for a job, and has it made if there is none.
+"""Finds the host library for a job, and has it made if there is none.
 
-Planning a build and asking Ninja about it takes far longer than signing. So a record is kept of
-each finished build, which holds as long as neither Falconet's files nor the library have changed.
+A library is loaded only if its checksum holds, and used only if the loaded file then passes its
+known answers. Otherwise it is built again from nothing.
 """
 
-import hashlib
-import json
 import logging
 import os
-import sys
 import threading
-from dataclasses import asdict, astuple, dataclass
-from functools import cache
+from contextlib import suppress
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from falconet import locations
-from falconet.files import write_atomically
+from falconet import fingerprint, forks
+from falconet.cache import Store
+from falconet.errors import CheckError, SetupError
 from falconet.keys.errors import chosen
 from falconet.keys.native import NativeLibrary
 from falconet.keys.shapes import DEFAULT_SIGNER
+from falconet.locations import CACHE_REMEDY
 from falconet.spec.scheme import load_scheme
 
 _log = logging.getLogger("falconet.keys")
+_STORE, _FILE = Store("keys"), "whole.so"
 
 
 @dataclass(frozen=True)
 class _Variant:
+    """A library with one operation of the spec. `level` is the compiler's, as after -O."""
+
+    operation: str
     scheme: str
     degree: int
-    format: str
-    keygen: str
-    signer: str
+    format: str = "padded"
+    keygen: str = "reference"
+    signer: str = DEFAULT_SIGNER
+    level: str = "2"
+
+    @property
+    def key(self) -> object:
+        return fingerprint.of_installation(), os.uname().machine, astuple(self)
 
 
 _loaded: dict[_Variant, NativeLibrary] = {}
 _loading = threading.Lock()
 
 
-def library_for(
-    scheme: str,
-    degree: int,
-    *,
-    format: str | None = None,
-    keygen: str | None = None,
-    signer: str = DEFAULT_SIGNER,
+def _renew_lock() -> None:
+    """The thread that may hold it does not exist in a forked child."""
+    global _loading
+    _loading = threading.Lock()
+
+
+os.register_at_fork(after_in_child=_renew_lock)
+
+
+def verifier(scheme: str, degree: int, format: str | None = None) -> NativeLibrary:
+    """Verifies, prepares keys and computes mu. Without a format, any library at hand serves."""
+    formats = [format] if format else load_scheme(scheme).formats
+    return _library([_Variant("verify", scheme, degree, name) for name in formats])
+
+
+def signer(
+    scheme: str, degree: int, format: str | None = None, signer: str = DEFAULT_SIGNER
 ) -> NativeLibrary:
-    """None means that the job does not depend on that choice, so any build at hand serves."""
-    definition = load_scheme(scheme)
+    """Signs, and checks and expands keys. Without a format, any library at hand serves."""
     if signer != DEFAULT_SIGNER:
         from falconet.spec.model import SIGNERS
 
         signer = chosen("signer", signer, SIGNERS)
-    fitting = [
-        _Variant(scheme, degree, one_format, one_keygen, signer)
-        for one_format in ([format] if format else definition.formats)
-        for one_keygen in ([keygen] if keygen else definition.keygen_methods)
+    formats = [format] if format else load_scheme(scheme).formats
+    return _library([_Variant("sign", scheme, degree, name, signer=signer) for name in formats])
+
+
+def key_generator(scheme: str, degree: int, method: str) -> NativeLibrary:
+    own = method == load_scheme(scheme).keygen_methods[0]
+    return _library([_Variant("keygen", scheme, degree, keygen="reference" if own else method)])
+
+
+def key_reader(scheme: str, degree: int) -> NativeLibrary:
+    """Derives public keys, which every library for secret keys can do.
+
+    A key is read before it is known which signer will be wanted. So if no library is at hand,
+    this one is built without optimisation, which takes a fraction of the time.
+    """
+    at_hand = [
+        *(_Variant("sign", scheme, degree, name) for name in load_scheme(scheme).formats),
+        *(_Variant("keygen", scheme, degree, keygen=name) for name in ("reference", "lean")),
     ]
+    quick = _Variant("sign", scheme, degree, level="0")
+    return _library([*at_hand, quick], to_build=quick)
+
+
+def _library(fitting: list[_Variant], to_build: _Variant | None = None) -> NativeLibrary:
+    """The first that is at hand. Otherwise `to_build`, which is by default the first."""
     # Without the lock, so that one thread's build holds up no thread that has its library.
     for variant in fitting:
         if variant in _loaded:
             return _loaded[variant]
     with _loading:
         for variant in fitting:
-            if library := _loaded.get(variant) or _recorded(variant):
+            if library := _loaded.get(variant) or _kept(variant):
                 return _loaded.setdefault(variant, library)
-        return _loaded.setdefault(fitting[0], _built(fitting[0]))
+        variant = to_build or fitting[0]
+        return _loaded.setdefault(variant, _built(variant))
 
 
-def _recorded(variant: _Variant) -> NativeLibrary | None:
-    try:
-        record = json.loads(_record_path(variant).read_bytes())
-        program = Path(record["program"])
-        if record["seal"] == _seal(variant, program, record["sizes"]):
-            return NativeLibrary(program, record["sizes"])
-    except (OSError, ValueError, KeyError, TypeError):
-        pass
+def _kept(variant: _Variant) -> NativeLibrary | None:
+    if path := _STORE.find_program(variant.key, _FILE):
+        with suppress(OSError, CheckError):
+            return NativeLibrary(path)
     return None
 
 
 def _built(variant: _Variant) -> NativeLibrary:
-    from falconet.build.host import host_library
+    loaded = []
 
-    # Taken first, so that a file that changes during the build outdates the record.
-    _state_of_sources()
+    def make(draft: Path) -> None:
+        _build(variant, draft)
+        # Under the draft's name: for the final one, dlopen might give a rejected library again.
+        try:
+            loaded.append(NativeLibrary(draft))
+        except (OSError, CheckError) as error:
+            raise SetupError(f"Cannot use the new library ({error}). {CACHE_REMEDY}") from None
+
+    _STORE.make_program(variant.key, _FILE, make)
+    return loaded[0]
+
+
+def _build(variant: _Variant, library: Path) -> None:
+    purpose = {"keygen": "make keys", "sign": f"sign in the {variant.format} format"}.get(
+        variant.operation, f"verify the {variant.format} format"
+    )
     _log.warning(
-        "Building the host library for %s, degree %d, %s format, on its first use ...",
+        "Building the host library for %s, degree %d, to %s, on its first use ...",
         variant.scheme,
         variant.degree,
-        variant.format,
+        "read secret keys" if variant.level == "0" else purpose,
     )
-    own_keygen = variant.keygen == load_scheme(variant.scheme).keygen_methods[0]
-    folder = host_library(
-        variant.scheme,
-        variant.degree,
-        format=variant.format,
-        keygen="reference" if own_keygen else variant.keygen,
-        signer=variant.signer,
-    )
-    program, sizes = folder.program("whole"), asdict(folder.plan.sizes)
-    record = {"program": str(program), "sizes": sizes, "seal": _seal(variant, program, sizes)}
-    write_atomically(_record_path(variant), json.dumps(record).encode())
-    return NativeLibrary(program, sizes)
+    choices = vars(variant) | {"operations": [variant.operation]}
+    del choices["operation"], choices["level"]
+    # The generator is imported only now, and imports more as it goes.
+    with forks.postponed:
+        from falconet.build import host
 
-
-def _record_path(variant: _Variant) -> Path:
-    owner = hashlib.sha256(os.fsencode(f"{locations.ROOT}\n{sys.prefix}")).hexdigest()[:12]
-    return locations.cache_folder("keys") / "-".join(map(str, (owner, *astuple(variant))))
-
-
-def _seal(variant: _Variant, program: Path, sizes: dict[str, int]) -> str:
-    covered = repr((variant, _state_of_sources(), sizes)).encode()
-    return hashlib.sha256(covered + program.read_bytes()).hexdigest()
-
-
-@cache
-def _state_of_sources() -> list[tuple[str, int, int]]:
-    files = [str(locations.ROOT / "meson.build")]
-    for top in (locations.PACKAGE, locations.SPECS, locations.TARGETS):
-        for folder, subfolders, names in os.walk(top):
-            subfolders[:] = [name for name in subfolders if name not in ("__pycache__", "data")]
-            files += (f"{folder}/{name}" for name in names if not name.startswith("."))
-    states = ((file, Path(file).lstat()) for file in sorted(files))
-    return [(file, state.st_size, state.st_mtime_ns) for file, state in states]
+        files = host.host_sources(choices)
+    host.build_host_library(files, variant.level, library)

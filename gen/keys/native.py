@@ -4,7 +4,8 @@ Every call has its own work area and releases the interpreter's lock, so threads
 """
 
 import ctypes
-from collections.abc import Iterable, Mapping
+import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,9 +58,14 @@ class _Buffer:
 
 
 class NativeLibrary:
-    def __init__(self, program: Path, sizes: Mapping[str, int]) -> None:
+    def __init__(self, program: Path) -> None:
+        """Raises CheckError unless the loaded file passes its known answers."""
         self._library = ctypes.CDLL(str(program))
-        self._sizes = sizes
+        # See build/host.py.
+        sizes = ctypes.c_char_p.in_dll(self._library, "falconet_sizes_as_json").value
+        self._sizes: dict[str, int] = json.loads(sizes or b"")
+        # The self-test's work area holds some of these buffers, and none twice.
+        self._call("self_test", _Buffer(sum(self._sizes.values())))
 
     def keygen(self, seed: bytes) -> bytes:
         pk, sk, work = self._buffers("public_key", "secret_key", "keygen_work")

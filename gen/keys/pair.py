@@ -7,9 +7,8 @@ from dataclasses import InitVar, dataclass, field
 from typing import Self
 
 from falconet.errors import InputError
-from falconet.keys import shapes, signatures
+from falconet.keys import loader, shapes, signatures
 from falconet.keys.errors import InvalidKeyError, SignatureError, chosen
-from falconet.keys.loader import library_for
 from falconet.keys.messages import Digest, Message, Mu, as_bytes, mode_and_pieces, require_modes
 from falconet.spec.interface import MIN_SEED_BYTES, Status
 from falconet.spec.scheme import SCHEME_NAMES, load_scheme
@@ -69,7 +68,7 @@ class PublicKey:
         if not possible or signatures.degree_of(signature) != self.degree:
             raise self._refusal(signature, Status.SIGNATURE_FORMAT)
         found = wanted if wanted in possible else possible[0]
-        library = library_for(self.scheme, self.degree, format=found)
+        library = loader.verifier(self.scheme, self.degree, found)
         status = library.verify(signature, pieces, mode, self.data)
         if status != Status.OK:
             raise self._refusal(signature, status)
@@ -85,7 +84,7 @@ class PublicKey:
         """FN-DSA only: all that a signer needs to know of the message."""
         require_modes(self.scheme)
         mode, pieces = mode_and_pieces(self.scheme, message, context)
-        return Mu(library_for(self.scheme, self.degree).mu(pieces, mode, self.data))
+        return Mu(loader.verifier(self.scheme, self.degree).mu(pieces, mode, self.data))
 
     def _refusal(self, signature: bytes, status: Status) -> SignatureError:
         degree, scheme = signatures.degree_of(signature), signatures.likely_scheme(signature)
@@ -126,7 +125,7 @@ class SecretKey:
             raise InvalidKeyError(f"{invalid} Its header byte or its length is wrong.")
         shapes.require_secure(degree, insecure)
         try:
-            public = library_for(self.scheme, degree).public_key(self.data)
+            public = loader.key_reader(self.scheme, degree).public_key(self.data)
         except InvalidKeyError as error:
             raise InvalidKeyError(f"{invalid} {error}") from None
         object.__setattr__(self, "public_key", PublicKey(self.scheme, public, insecure=insecure))
@@ -157,7 +156,7 @@ class SecretKey:
         if method == "reference":
             method = load_scheme(scheme).keygen_methods[0]
         seed = _given_or_fresh(seed)
-        data = library_for(scheme, degree, keygen=method).keygen(seed)
+        data = loader.key_generator(scheme, degree, method).keygen(seed)
         return cls(scheme, data, insecure=insecure)
 
     @property
@@ -166,7 +165,7 @@ class SecretKey:
 
     def check(self) -> None:
         """Raise InvalidKeyError unless the key satisfies the NTRU equation and both norm bounds."""
-        library_for(self.scheme, self.degree).check(self.data)
+        loader.signer(self.scheme, self.degree).check(self.data)
 
     def sign(
         self,
@@ -180,7 +179,7 @@ class SecretKey:
         """A seed makes the signature repeatable. Using one again does not reveal the key."""
         format, seed = signatures.format_named(self.scheme, format), _given_or_fresh(seed)
         mode, pieces = mode_and_pieces(self.scheme, message, context)
-        library = library_for(self.scheme, self.degree, format=format, signer=signer)
+        library = loader.signer(self.scheme, self.degree, format, signer)
         return library.sign(pieces, mode, self.data, seed)
 
 

@@ -11,9 +11,8 @@ from dataclasses import InitVar, dataclass, field
 from typing import Self
 
 from falconet.errors import InputError
-from falconet.keys import shapes
+from falconet.keys import loader, shapes
 from falconet.keys.errors import InvalidKeyError
-from falconet.keys.loader import library_for
 from falconet.keys.messages import as_bytes
 from falconet.keys.pair import PublicKey, SecretKey
 from falconet.spec.scheme import load_scheme
@@ -53,7 +52,7 @@ class ExpandedKey:
 
     @classmethod
     def of(cls, key: SecretKey, *, signer: str = shapes.DEFAULT_SIGNER) -> Self:
-        data = library_for(key.scheme, key.degree, signer=signer).expand(key.data)
+        data = loader.signer(key.scheme, key.degree, signer=signer).expand(key.data)
         return cls(data, insecure=True)
 
     @property
@@ -97,7 +96,7 @@ class PreparedKey:
         residues = _inverse_ntt(slots, q) if scheme == shapes.FALCON else slots
         key = PublicKey(scheme, shapes.packed_public_key(residues, scheme), insecure=insecure)
         # Otherwise the key that we report might not be the one that a device verifies with.
-        if library_for(scheme, degree).prepare(key.data) != self.data:
+        if loader.verifier(scheme, degree).prepare(key.data) != self.data:
             raise InvalidKeyError("The prepared key is not that of any public key.")
         object.__setattr__(self, "public_key", key)
 
@@ -106,7 +105,7 @@ class PreparedKey:
 
     @classmethod
     def of(cls, key: PublicKey) -> Self:
-        return cls(library_for(key.scheme, key.degree).prepare(key.data), insecure=True)
+        return cls(loader.verifier(key.scheme, key.degree).prepare(key.data), insecure=True)
 
 
 def stored_type(data: bytes) -> type[ExpandedKey] | type[PreparedKey] | None:

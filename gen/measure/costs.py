@@ -1,21 +1,16 @@
 """Builds a library, checks it, and measures it."""
 
-import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
-from pydantic import ValidationError
-
-from falconet.build import tools
+from falconet import fingerprint
+from falconet.build.delivery import built
 from falconet.build.folder import BuildFolder, digest
-from falconet.build.library import built
-from falconet.files import write_atomically
+from falconet.cache import Store
 from falconet.measure.results import SAMPLES, Measurement, OperationCost
 from falconet.plan.library import Plan
 
 PROGRAMS = ("operations", "whole")
-# The packages whose code decides a figure.
-MEASURING = ("measure", "machine", "isa")
 
 
 def measure_library(
@@ -26,31 +21,13 @@ def measure_library(
         if plan.spec.core.is_host:
             return _measure(folder, name, samples)
         # Emulated figures repeat exactly, so the same images need not run again.
-        record = folder.home / f"measured-{_fingerprint(folder, name, samples)}.json"
-        try:
-            return Measurement.model_validate_json(record.read_bytes())
-        except (OSError, ValidationError):
-            pass
-        measurement = _measure(folder, name, samples)
-        for stale in folder.home.glob("measured-*.json"):
-            stale.unlink()
-        write_atomically(record, measurement.model_dump_json().encode())
-        return measurement
-
-
-def _fingerprint(folder: BuildFolder, name: str, samples: Mapping[str, int]) -> str:
-    """Changes with the images, the spec, its device, and the code that measures."""
-    files = (path for part in MEASURING for path in (Path(__file__).parents[1] / part).rglob("*.*"))
-    own_code = sorted(path for path in files if path.suffix != ".pyc")
-    inputs = [*map(folder.program, PROGRAMS), folder.home / "spec.toml", *own_code]
-    facts = [
-        name,
-        samples,
-        folder.plan.spec.profile,
-        folder.plan.spec.core.emulated_as,
-        *map(digest, inputs),
-    ]
-    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+        inputs = [*map(folder.program, PROGRAMS), folder.home / "spec.toml"]
+        facts = (name, samples, plan.spec.profile, folder.toolchain.version)
+        key = (fingerprint.of_module(__name__), *facts, *map(digest, inputs))
+        kept = Store("measurements").remember(
+            key, lambda: _measure(folder, name, samples).model_dump_json().encode()
+        )
+        return Measurement.model_validate_json(kept)
 
 
 def _measure(folder: BuildFolder, name: str, samples: Mapping[str, int]) -> Measurement:
@@ -62,7 +39,7 @@ def _measure(folder: BuildFolder, name: str, samples: Mapping[str, int]) -> Meas
         folder.program("operations"),
         measure_operations(folder, samples),
         name=name,
-        compiler=tools.version_of(folder.compiler),
+        compiler=folder.toolchain.version,
         hash_cycles_per_byte=measure_hashing(folder),
     )
 

@@ -3,12 +3,12 @@
 import hashlib
 from collections.abc import Sequence
 
-from falconet.build.host import host_library
-from falconet.errors import CheckError
-from falconet.machine.host import HostMachine
+from falconet.keys import loader
+from falconet.keys.native import Mode
 from falconet.measure.results import MESSAGE_BYTES
 from falconet.plan.answers import known_answers
 from falconet.plan.library import Plan
+from falconet.spec.interface import Input
 from falconet.spec.model import Spec
 
 
@@ -34,17 +34,9 @@ def signed_messages(spec: Spec, count: int) -> Sequence[tuple[bytes, bytes]]:
 
 def _sign_on_the_host(spec: Spec, count: int) -> list[tuple[bytes, bytes]]:
     """The build itself may have no signer."""
-    folder = host_library(spec.scheme, spec.degree, format=spec.format)
-    host, sizes = HostMachine(folder.program("whole")), folder.plan.sizes
-    sig, length, work = map(host.allocate, (sizes.signature, 8, sizes.sign_work))
-    sk = known_answers(spec).secret_key
-    signed = []
-    for message, seed in signing_cases(count):
-        inputs = [word for data in (message, sk, seed) for word in (host.allocate(data), len(data))]
-        if host.call("falconet_sign", sig, length, *inputs, work).value != 0:
-            raise CheckError("The host library could not sign the messages to measure on.")
-        signed.append((message, host.read(sig, host.read_size(length))))
-    return signed
+    signer = loader.signer(spec.scheme, spec.degree, spec.format)
+    plain, sk = Mode(Input.MESSAGE, b""), known_answers(spec).secret_key
+    return [(text, signer.sign([text], plain, sk, seed)) for text, seed in signing_cases(count)]
 
 
 def work_bytes(plan: Plan) -> dict[str, int]:

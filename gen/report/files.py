@@ -7,8 +7,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from falconet.build.delivery import HOME
 from falconet.build.install import install
-from falconet.build.library import HOME
 from falconet.errors import InputError
 from falconet.files import write_atomically
 from falconet.report.charts import Chart, charts_of

@@ -39,6 +39,7 @@ class Tools:
     gcc: str
     packages: Mapping[str, str]
     clang_target: str | None = None
+    clang_flags: list[str] = field(default_factory=list)
     qemu: str | None = None
     c_library: str | None = None
 

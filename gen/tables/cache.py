@@ -3,10 +3,10 @@
 import json
 from collections.abc import Callable
 from functools import cache, wraps
-from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
-from falconet.cache import Store, files_digest
+from falconet import fingerprint
+from falconet.cache import Store
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -15,12 +15,13 @@ Result = TypeVar("Result")
 def cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Cache a pure function whose result is a number or nested tuples of numbers.
 
-    The key is the arguments' repr and the source of this package.
+    The key is the arguments' repr and the code behind this package.
     """
 
     @cache
     def look_up(*args: Any, **kwargs: Any) -> Any:
-        key = (_source_digest(), function.__module__, function.__name__, args, kwargs)
+        code = fingerprint.of_module(__name__)
+        key = (code, function.__module__, function.__name__, args, kwargs)
         kept = Store("tables").remember(key, lambda: json.dumps(function(*args, **kwargs)).encode())
         return _with_tuples(json.loads(kept))
 
@@ -29,8 +30,3 @@ def cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
 
 def _with_tuples(value: Any) -> Any:
     return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
-
-
-@cache
-def _source_digest() -> str:
-    return files_digest(Path(__file__).parent.glob("*.py"))

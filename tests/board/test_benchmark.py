@@ -10,7 +10,6 @@ import pytest
 import unicorn
 from unicorn import arm_const as arm
 
-from falconet.build.folder import QEMU_BOARDS
 from falconet.cli.main import run
 from falconet.emit.library import firmware_sources, library_sources, public_headers
 from falconet.errors import InputError
@@ -235,7 +234,7 @@ def test_a_library_that_fails_its_self_test_is_not_timed(m4):
 @pytest.mark.parametrize("core", ["m4", "m7"])
 def test_on_qemu_it_says_that_no_counter_runs(core, request):
     program = request.getfixturevalue(core)
-    machine = ["qemu-system-arm", "-machine", QEMU_BOARDS[program.plan.spec.core.cpu]]
+    machine = ["qemu-system-arm", *program.plan.spec.core.board.qemu]
     options = ["-display", "none", "-serial", "none", "-semihosting", "-kernel", program.image]
     result = subprocess.run([*machine, *options], capture_output=True, text=True, timeout=120)
 

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from falconet.cache import Store
 from falconet.cli.main import run
 
 TOY = 'scheme = "falcon"\ndegree = 16\ninsecure = true\ntarget = "{}"\n'
@@ -16,7 +17,7 @@ def falconet(capfd, tmp_path, monkeypatch):
     return lambda *arguments: (run(list(arguments)), *capfd.readouterr())
 
 
-def test_compare_and_measure_on_three_targets(falconet, tmp_path):
+def test_compare_and_measure_on_three_targets(falconet, tmp_path, monkeypatch):
     specs = {"m4.toml": "cortex-m4", "m7.toml": "cortex-m7-fpu", "pc.toml": "host"}
     for name, target in specs.items():
         (tmp_path / name).write_text(TOY.format(target) + '[budget]\nflash = "1 KiB"\n')
@@ -53,8 +54,9 @@ def test_compare_and_measure_on_three_targets(falconet, tmp_path):
     sizes = subprocess.check_output(["arm-none-eabi-size", home / "build/operations"], text=True)
     assert m4["flash_bytes"] == int(sizes.splitlines()[1].split()[0])
     # Measured anew, the figures repeat exactly.
-    next(home.glob("measured-*.json")).write_text("damaged")
-    assert json.loads(falconet("measure", "m4.toml", "--json")[1]) == m4
+    with monkeypatch.context() as patch:
+        patch.setattr("falconet.measure.costs.Store", lambda _: Store(str(tmp_path / "none")))
+        assert json.loads(falconet("measure", "m4.toml", "--json")[1]) == m4
     text = falconet("measure", "m4.toml")[1]
     assert "falconet_keccak_f" in text
     assert f"{m4['hash_cycles_per_byte']:.1f} cycles a byte" in text

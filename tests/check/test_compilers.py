@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 from falconet.build.folder import BuildFolder
-from falconet.build.toolchain import ARM_GCC, Toolchain
+from falconet.build.toolchain import Toolchain
 from falconet.check.checks import binary_verdicts
 from falconet.check.text import verdict_table
 from falconet.plan.kernels import KERNELS
@@ -42,7 +42,7 @@ LEVELS = ("-O0", "-Os", "-O2", "-O3", "-O2 -flto")
 @pytest.mark.parametrize("build", BUILDS)
 def test_nothing_fails(tmp_path, build, compiler, flags):
     spec = spec_of(testing=False, **BUILDS[build])
-    cc = ARM_GCC if compiler == "gcc" and not spec.core.is_host else compiler
+    cc = spec.core.tools.gcc if compiler == "gcc" and not spec.core.is_host else compiler
     toolchain = Toolchain((cc,), (*shlex.split(flags), "-Werror"))
     folder = BuildFolder(plan_library(spec), tmp_path, toolchain)
     folder.compile("whole")

@@ -158,13 +158,14 @@ def test_too_few_signatures_are_refused(tmp_path):
 def test_kept_verdicts_are_used_and_damaged_ones_are_not(toy, tmp_path, monkeypatch):
     monkeypatch.setenv("FALCONET_CACHE", str(tmp_path))
     first = sampler_verdicts(toy)
-    (kept,) = tmp_path.glob("sampler/*.json")
+    (kept,) = tmp_path.glob("verdicts/*")
     assert failures(first) == {}
 
-    kept.write_text(kept.read_text().replace("The norms of", "Kept norms of"))
-    assert sampler_verdicts(toy)[3].summary.startswith("Kept norms of")
+    with monkeypatch.context() as patch:
+        patch.setattr("falconet.check.sampler.distribution_verdict", None)
+        assert sampler_verdicts(toy) == first
 
-    kept.write_text(kept.read_text()[:-9])
+    kept.write_bytes(kept.read_bytes().replace(b"The norms of", b"Our norms of"))
     assert sampler_verdicts(toy) == first
 
 

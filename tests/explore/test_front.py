@@ -9,12 +9,11 @@ from dataclasses import replace
 
 import pytest
 
-from falconet.build import objects
+from falconet.build import objects, tools
 from falconet.build.objects import Objects
 from falconet.cache import Store
 from falconet.cli.main import run
 from falconet.errors import CheckError
-from falconet.explore import lab as labs
 from falconet.explore import trials
 from falconet.explore.front import full_front, pruned_front
 from falconet.explore.lab import Lab, laboratory
@@ -120,7 +119,7 @@ def test_results_are_kept_until_the_compiler_changes(small_spec, monkeypatch, tm
 
     assert run_all() == run_all() == ["ONE", "TWO", "ONE"]
     assert calls == ["one", "two"]
-    monkeypatch.setattr(labs.tools, "version_of", lambda _: "another compiler")
+    monkeypatch.setattr(tools, "version_of", lambda _: "another compiler")
     assert run_all() == ["ONE", "TWO", "ONE"]
     assert calls == ["one", "two"] * 2
 

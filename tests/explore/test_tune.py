@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from falconet.build.library import built
+from falconet.build.delivery import built
 from falconet.check.verdict import Verdict
 from falconet.cli.main import run
 from falconet.explore import tuning

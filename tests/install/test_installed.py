@@ -110,7 +110,8 @@ MISSING = [
 
 @pytest.mark.parametrize(("command", "program", "debian"), MISSING)
 def test_a_missing_program_gets_one_line_with_its_package(light, command, program, debian):
-    result = light.falconet(command, SPEC, PATH=light.path_without(program))
+    others = ("gcc", "clang") if program == "cc" else ()
+    result = light.falconet(command, SPEC, PATH=light.path_without(program, *others))
 
     assert (result.returncode, result.stdout) == (2, "")
     assert result.stderr == f"Error: {program} is not installed. On Debian, install {debian}.\n"

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
+from falconet.build.delivery import build_library
 from falconet.build.folder import BuildFolder
-from falconet.build.library import build_library
 from falconet.build.toolchain import Toolchain
 from falconet.check.binary import listing
 from falconet.check.checks import binary_verdicts
@@ -66,17 +66,17 @@ __attribute__((section(".isr_vector"), used)) void (*const vectors[])(void) = {
 )
 def test_code_runs_from_ram_under_a_vendors_linker_script(tmp_path, cc, keys):
     spec = parse_spec(TOY | {"device": "nrf52811", "degree": 128, "optimize": "size"} | keys)
-    plan, toolchain = plan_library(spec), Toolchain.parse(cc, None)
+    plan, toolchain = plan_library(spec), Toolchain.parse(cc, None).for_spec(spec)
     files = public_headers(plan) | library_sources(plan) | {"start.c": VENDOR_START}
     # One run of the compiler for all the C.
     files["all.c"] = "".join(f'#include "{name}"\n' for name in files if name.endswith(".c"))
     for name, text in (files | {"vendor.ld": VENDOR_SCRIPT}).items():
         (tmp_path / name).write_text(text)
-    command = [*toolchain.command(spec), "-mfloat-abi=soft", "-Os", "-Werror"]
-    command += [*toolchain.compile_flags(spec), *toolchain.linker_flags(spec), "-Tvendor.ld"]
+    command = [*toolchain.command(), "-mfloat-abi=soft", "-Os", "-Werror"]
+    command += [*toolchain.compile_flags(), *toolchain.linker_flags(), "-Tvendor.ld"]
     command += ["-Wa,--fatal-warnings", "-nostartfiles", "-Wl,--gc-sections,--entry=reset"]
     command += ["all.c", *(name for name in files if name.endswith(".S")), "-o", "image"]
-    subprocess.run([*command, *toolchain.libraries(spec)], cwd=tmp_path, check=True)
+    subprocess.run([*command, *toolchain.libraries()], cwd=tmp_path, check=True)
 
     qemu = ["qemu-system-arm", "-machine", "mps2-an386", "-nodefaults", "-display", "none"]
     ran = subprocess.run([*qemu, "-semihosting", "-kernel", "image"], cwd=tmp_path, timeout=120)

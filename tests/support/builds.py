@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
-from falconet.build.library import build_library
+from falconet.build.delivery import build_library
 from falconet.build.objects import Objects
 from falconet.emit.library import firmware_sources, library_sources, public_calls, public_headers
 from falconet.locations import ROOT

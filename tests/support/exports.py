@@ -3,11 +3,11 @@
 import os
 import subprocess
 
-from falconet.build.folder import QEMU_BOARDS
 from falconet.emit.library import firmware_sources
 from falconet.export.folder import export_files, plan_export, write_export
 from falconet.locations import TARGETS
 from falconet.plan.library import plan_library
+from falconet.spec.cores import cores_by_cpu
 from falconet.spec.files import parse_spec
 
 VERIFIER = {"operations": ["verify"]}
@@ -77,8 +77,7 @@ def run(*command, cwd, **variables):
 
 
 def status_on_qemu(program, core="cortex-m4"):
-    options = ["-nodefaults", "-display", "none", "-semihosting", "-icount", "shift=0"]
-    command = ["qemu-system-arm", "-machine", QEMU_BOARDS[core], *options, "-kernel", program]
+    command = [*cores_by_cpu()[core].qemu_command, program]
     return subprocess.run(command, capture_output=True, timeout=600).returncode
 
 

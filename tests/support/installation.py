@@ -48,12 +48,12 @@ class Installation:
     def falconet(self, *arguments, **environment):
         return self.run(self.home / "bin" / "falconet", *arguments, **environment)
 
-    def path_without(self, program):
-        """A PATH with all of the usual programs but this one."""
+    def path_without(self, program, *others):
+        """A PATH with all of the usual programs but these."""
         folder = self.work.parent / f"without-{program}"
         if not folder.exists():
             folder.mkdir()
             for tool in Path("/usr/bin").iterdir():
-                if tool.name != program:
+                if tool.name not in (program, *others):
                     (folder / tool.name).symlink_to(tool)
         return str(folder)

@@ -42,7 +42,7 @@ def test_each_argument_is_computed_once():
 
 def test_a_change_of_source_computes_again(monkeypatch):
     assert computes(1)
-    monkeypatch.setattr(cache, "_source_digest", lambda: "edited")
+    monkeypatch.setattr(cache.fingerprint, "of_module", lambda _: "edited")
     assert computes(1)
 
 

@@ -1,19 +1,19 @@
 """Tests of the Gaussian sampler, alone and in whole signatures. See docs/sampler-tests.md."""
 
-import hashlib
 import tempfile
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from falconet.build.folder import BuildFolder
+from falconet import fingerprint
+from falconet.build.folder import BuildFolder, digest
+from falconet.cache import Store
 from falconet.check.sampler.distribution import DISTRIBUTION, distribution_verdict
 from falconet.check.sampler.exact import SAME_BITS, TABLE, same_bits_verdict, table_verdict
 from falconet.check.sampler.lattice import Lattice
 from falconet.check.sampler.probe import Probe
-from falconet.check.sampler.programs import HERE, build_twin, link_with_build, twin_plan
+from falconet.check.sampler.programs import build_twin, link_with_build, twin_plan
 from falconet.check.sampler.signatures import (
     DIRECTIONS,
     FEWEST_SIGNATURES,
@@ -24,7 +24,6 @@ from falconet.check.sampler.signatures import (
 )
 from falconet.check.verdict import Finding, Verdict
 from falconet.errors import CheckError, InputError
-from falconet.files import write_atomically
 from falconet.plan.answers import known_answers
 from falconet.tables.parameters import parameters
 
@@ -53,18 +52,14 @@ def sampler_verdicts(folder: BuildFolder, *, signatures: int = 5000) -> list[Ver
     if verdicts[-1].outcome != "pass":
         return verdicts
 
-    # The twin is named by its content, so builds that differ only in their kernels share this.
-    judges = [path.read_bytes() for path in sorted(HERE.glob("*.py"))]
-    question = (judges, sk, signatures, parameters(spec.definition, spec.logn), spec.definition)
-    digest = hashlib.sha256(repr(question).encode()).hexdigest()[:32]
-    kept = twin_program.with_suffix(f".{digest}.json")
-    with suppress(OSError, ValueError):
-        return verdicts + _VERDICTS.validate_json(kept.read_bytes())
-    found = _or_failed([DISTRIBUTION], lambda: [distribution_verdict(twin)])
-    found += _or_failed([NORM, DIRECTIONS], lambda: _signature_verdicts(twin, sk, signatures))
-    with suppress(OSError):
-        write_atomically(kept, _VERDICTS.dump_json(found))
-    return verdicts + found
+    def judged() -> bytes:
+        found = _or_failed([DISTRIBUTION], lambda: [distribution_verdict(twin)])
+        found += _or_failed([NORM, DIRECTIONS], lambda: _signature_verdicts(twin, sk, signatures))
+        return _VERDICTS.dump_json(found)
+
+    # Builds that differ only in their kernels have the same twin, and so share these verdicts.
+    key = (fingerprint.of_module(__name__), digest(twin_program), sk, signatures)
+    return verdicts + _VERDICTS.validate_json(Store("verdicts").remember(key, judged))
 
 
 def _signature_verdicts(twin: Probe, sk: bytes, count: int) -> list[Verdict]:

@@ -3,19 +3,16 @@
 Both need a folder in which "whole" is built.
 """
 
-import hashlib
-import json
 import platform
-import shlex
-import tempfile
 from pathlib import Path
 
-from falconet.build import tools
 from falconet.build.folder import BuildFolder
+from falconet.build.helpers import SHARED, helper_program
+from falconet.build.toolchain import whole_archive
 from falconet.check.sampler.probe import CALLS
-from falconet.emit.library import library_sources, public_headers
+from falconet.emit.library import firmware_sources, library_sources, public_calls, public_headers
 from falconet.emit.prefix import with_prefix
-from falconet.locations import cache_folder
+from falconet.files import write_texts
 from falconet.plan.avx2 import SIMD
 from falconet.plan.library import Plan, plan_library
 from falconet.spec.files import parse_spec
@@ -23,7 +20,6 @@ from falconet.spec.files import parse_spec
 HERE = Path(__file__).resolve().parent
 SIGNER_LINE = '#include "signers/binary64.h"\n'
 NATIVE_MACHINES = ("x86_64", "aarch64", "arm64")
-TWIN_FLAGS = ("-std=c99", "-O2", "-shared", "-fPIC")
 
 
 def _probe_sources(plan: Plan) -> dict[str, str]:
@@ -32,42 +28,23 @@ def _probe_sources(plan: Plan) -> dict[str, str]:
     return {"probe.c": with_prefix(probe, plan.spec.prefix)}
 
 
-def _write(files: dict[str, str], folder: Path) -> None:
-    for name, text in files.items():
-        (folder / name).write_text(text, encoding="utf-8")
-
-
 def link_with_build(folder: BuildFolder, scratch: Path) -> Path:
-    """The build's own archive with the probe, by the build's own commands.
+    """The build's own archive with the probe, by the build's own toolchain.
 
     So any compiler, flags and calling convention carry over. Under link-time optimisation the
     probe's calls keep the sampler's functions, which the program `whole` may have inlined away.
     """
-    _write(_probe_sources(folder.plan), scratch)
-    model = folder.plan.symbol("signing.c")
-    entries = json.loads((folder.path / "compile_commands.json").read_bytes())
-    compiling = next(entry["command"] for entry in entries if Path(entry["file"]).name == model)
-    # The source, the object and the dependency file are all named after the model.
-    command = [
-        str(scratch / f"probe.c{word.rpartition(model)[2]}") if model in word else word
-        for word in shlex.split(compiling)
-    ]
-    _run_in(folder.path, command, "Compiling the sampler's probe")
-
-    whole = folder.program("whole").name
-    asking = [tools.NINJA, "-C", str(folder.path), "-t", "commands", "-s", whole]
-    command = shlex.split(tools.run(asking, what="Reading the build's commands").splitlines()[-1])
-    at = command.index("-o")
-    roots = [f"-Wl,--undefined={name}" for name in CALLS]
-    command[at : at + 2] = ["-o", str(scratch / whole), str(scratch / "probe.c.o"), *roots]
-    _run_in(folder.path, command, "Linking the sampler's probe")
-    return scratch / whole
-
-
-def _run_in(folder: Path, command: list[str], what: str) -> None:
-    # Meson's commands name files relative to the build folder.
-    entering = ["sh", "-c", 'cd "$0" && exec "$@"', str(folder)]
-    tools.run([*entering, *command], what=what, env=tools.build_environment())
+    plan, toolchain = folder.plan, folder.toolchain
+    firmware = firmware_sources(plan)
+    files = _probe_sources(plan) | firmware["hooks"] | firmware["probe"]
+    write_texts(scratch, files)
+    objects = {scratch / name: scratch / f"{name}.o" for name in files if name.endswith(".c")}
+    for source, output in objects.items():
+        toolchain.compile(source, output, plan.optimization, f"-I{folder.path}")
+    image = scratch / folder.program("whole").name
+    inputs = [*objects.values(), *whole_archive(folder.archive)]
+    toolchain.link_image(inputs, image, plan.optimization, [*CALLS, *public_calls(plan)])
+    return image
 
 
 def twin_plan(plan: Plan) -> Plan:
@@ -89,16 +66,4 @@ def build_twin(folder: BuildFolder, twin: Plan) -> Path:
             files[name] = (folder.path / name).read_text(encoding="utf-8")
     files |= _probe_sources(twin)
     files["twin.c"] = "".join(f'#include "{name}"\n' for name in files if name.endswith(".c"))
-
-    origin = (sorted(files.items()), TWIN_FLAGS, tools.version_of("cc"), platform.machine())
-    program = cache_folder("sampler") / f"{hashlib.sha256(repr(origin).encode()).hexdigest()}.so"
-    if not program.is_file():
-        with tempfile.TemporaryDirectory(dir=program.parent) as name:
-            scratch = Path(name)
-            _write(files, scratch)
-            tools.run(
-                ["cc", *TWIN_FLAGS, scratch / "twin.c", "-o", scratch / "twin.so"],
-                what="Building the sampler's host twin",
-            )
-            (scratch / "twin.so").replace(program)
-    return program
+    return helper_program("twin.so", files, ["-std=c99", "-O2", *SHARED, "twin.c"])

@@ -10,7 +10,7 @@ from falconet.build.folder import BuildFolder
 from falconet.build.install import install
 from falconet.build.toolchain import Toolchain
 from falconet.emit.library import public_headers
-from falconet.errors import InputError
+from falconet.errors import InputError, SetupError
 from falconet.plan.library import Plan
 
 HOME = ".falconet"
@@ -31,7 +31,9 @@ def locked(plan: Plan, out: Path, toolchain: Toolchain | None = None) -> Iterato
     try:
         home.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(f"Cannot build in {out}: {error.strerror}.") from error
+        raise SetupError(
+            f"Cannot build in {out}: {error.strerror}. Choose a folder that you can write."
+        ) from error
     with FileLock(home / "lock"):
         yield BuildFolder(plan, home, toolchain)
 
