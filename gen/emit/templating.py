@@ -6,8 +6,8 @@ from functools import cache
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from falconet.kernels.parts import Constant, Table
 from falconet.locations import TEMPLATES
-from falconet.plan.parts import Constant, Table
 
 LINE_WIDTH = 100
 HEX_DIGITS = {"uint32_t": 8, "uint64_t": 16}

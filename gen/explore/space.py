@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from itertools import product
 
-from falconet.kernels.family import Knobs
-from falconet.plan.kernels import PRESET_FOR_GOAL, Choice, family
+from falconet.kernels.contract import Implementation, Knobs
+from falconet.plan.kernels import PRESET_FOR_GOAL, Choice, implementation_for
 from falconet.plan.library import library_kernels, with_one_signer
 from falconet.spec.model import ANY_SIGNER, SIGNERS, Budget, KernelPin, Spec
 
@@ -51,25 +51,25 @@ def kernel_options(spec: Spec) -> dict[str, list[KernelPin]]:
         if not choice.is_assembly:
             options[name] = [choice.variant]
             continue
+        kernel = implementation_for(spec, name)
         names_preset = str(given.get("variant")).strip().lower() in PRESET_FOR_GOAL.values()
         values = {
             knob: (choice.knobs[knob],) if names_preset or knob in given else allowed
-            for knob, allowed in family(name).knobs.items()
+            for knob, allowed in kernel.knobs.items()
         }
         options[name] = [
-            _pin(name, dict(zip(values, setting, strict=True)))
+            _pin(kernel, dict(zip(values, setting, strict=True)))
             for setting in product(*values.values())
         ]
         # Of options with the same code the first is kept, and a preset has the best name.
-        options[name].sort(key=lambda pin: not is_preset(name, pin))
+        options[name].sort(key=lambda pin: not is_preset(kernel, pin))
         if not given and not spec.ram_section_of(name):
             options[name].append("c")
     return options
 
 
-def _pin(name: str, knobs: Knobs) -> KernelPin:
+def _pin(kernel: Implementation, knobs: Knobs) -> KernelPin:
     """Every knob is spelt out, so the pin outlives a change of presets. The nearest names it."""
-    kernel = family(name)
 
     def distance(preset: str) -> int:
         return sum(
@@ -80,5 +80,5 @@ def _pin(name: str, knobs: Knobs) -> KernelPin:
     return {"variant": min(kernel.presets, key=distance), **knobs}
 
 
-def is_preset(name: str, pin: KernelPin) -> bool:
-    return isinstance(pin, str) or family(name).presets[str(pin["variant"])].items() <= pin.items()
+def is_preset(kernel: Implementation, pin: KernelPin) -> bool:
+    return isinstance(pin, str) or kernel.presets[str(pin["variant"])].items() <= pin.items()

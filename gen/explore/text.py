@@ -9,14 +9,16 @@ from falconet.explore.budget import Limits
 from falconet.explore.front import Front
 from falconet.explore.results import Exploration, Hint, Miss, Tuning
 from falconet.explore.space import is_preset
+from falconet.plan.kernels import implementation_for
 from falconet.report.text import NOTE_WIDTH, comparison, milliseconds_text, notes_on, table
-from falconet.spec.model import KernelPin
+from falconet.spec.model import Spec
 
 
-def _variant(kernel: str, pin: KernelPin | None) -> str:
-    if pin is None or isinstance(pin, str):
-        return pin or "-"
-    return f"{pin['variant']}{'' if is_preset(kernel, pin) else '~'}"
+def _variant(spec: Spec, kernel: str) -> str:
+    pin = spec.kernels[kernel]
+    if isinstance(pin, str):
+        return pin
+    return f"{pin['variant']}{'' if is_preset(implementation_for(spec, kernel), pin) else '~'}"
 
 
 def front_table(result: Exploration, found: Front, limits: Limits) -> str:
@@ -25,7 +27,7 @@ def front_table(result: Exploration, found: Front, limits: Limits) -> str:
     kernels = list(dict.fromkeys(name for build in builds for name in build.kernels))
     rows = []
     for build, trial in zip(builds, found.points, strict=True):
-        cost, pins = build.operations[result.operation], trial.spec.kernels
+        cost = build.operations[result.operation]
         unit = "instructions" if cost.cycles is None else "cycles (est.)"
         rows.append(
             {
@@ -33,7 +35,7 @@ def front_table(result: Exploration, found: Front, limits: Limits) -> str:
                 "signer": build.signer,
                 "level": f"-O{trial.spec.compiler_level}",
                 **{
-                    name: _variant(name, pins[name] if name in build.kernels else None)
+                    name: _variant(trial.spec, name) if name in build.kernels else "-"
                     for name in kernels
                 },
                 "flash": f"{build.flash_bytes:,}",

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from falconet import __version__
 from falconet.errors import CheckError, InputError
+from falconet.kernels.parts import Constant, Part, Table, common_files
 from falconet.measure.results import SAMPLES, OperationCost
 from falconet.measure.workload import seeded, signing_cases
 from falconet.plan.answers import known_answers
 from falconet.plan.library import Plan
-from falconet.plan.parts import Constant, Part, Table, common_files
 from falconet.spec.model import Spec
 
 # Verification repeats the self-test's one signature: those of `measure` would fill a small flash.

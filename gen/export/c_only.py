@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from falconet.export.benchmark import DOUBLES, NO_DOUBLES
+from falconet.kernels.parts import Part
 from falconet.plan.arch import PLAIN_ARCH
 from falconet.plan.avx2 import SIMD
 from falconet.plan.kernels import choose_kernels
 from falconet.plan.library import Plan
-from falconet.plan.parts import Part
 from falconet.spec.model import Spec
 
 CAVEAT = """/*

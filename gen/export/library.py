@@ -8,9 +8,9 @@ from falconet.emit.library import library_sources, public_headers
 from falconet.emit.prefix import renamed
 from falconet.emit.templating import render
 from falconet.export.c_only import CAVEAT, with_plain_primitives
+from falconet.kernels.parts import Table
 from falconet.plan.answers import known_answers
 from falconet.plan.library import Plan
-from falconet.plan.parts import Table
 from falconet.plan.stack import stack_bounds
 from falconet.spec.model import DEFAULT_PREFIX, Spec
 

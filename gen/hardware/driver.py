@@ -7,7 +7,7 @@ from itertools import count
 from falconet.hardware import registers
 from falconet.hardware.model import WORD, Model
 from falconet.hardware.streams import Request, Script, chacha_stream, samples_from, words_of
-from falconet.plan.parts import Constant, Part, Table
+from falconet.kernels.parts import Constant, Part, Table
 
 # After the steered leaves come these, on plain random bytes: only a trial that is decided by its
 # first coin byte gets its verdict from the second slot or lane.

@@ -4,7 +4,7 @@ import hashlib
 import math
 from dataclasses import dataclass
 
-from falconet.plan.identity import SCHEME_NUMBERS, SIGNER_REVISIONS
+from falconet.spec.numbers import SCHEME_NUMBERS, SIGNER_REVISIONS
 from falconet.spec.scheme import Scheme
 from falconet.tables import fixed, gaussian
 

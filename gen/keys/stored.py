@@ -37,14 +37,14 @@ class ExpandedKey:
     revision: int = field(init=False)
 
     def __post_init__(self, insecure: bool) -> None:
-        from falconet.plan import identity
+        from falconet.spec import numbers
 
         object.__setattr__(self, "data", as_bytes("a key", self.data))
         scheme, degree, signer, revision = _open(self.data, _EXPANDED_MAGIC, "expanded")
         size = shapes.facts(scheme, degree).secret_key_bytes
         inside = self.data[_HEADER.size + _DIGEST_BYTES :][:size]
         object.__setattr__(self, "secret_key", SecretKey(scheme, inside, insecure=insecure))
-        object.__setattr__(self, "signer", _name(identity.SIGNER_NUMBERS, signer) or str(signer))
+        object.__setattr__(self, "signer", _name(numbers.SIGNER_NUMBERS, signer) or str(signer))
         object.__setattr__(self, "revision", revision)
 
     def __repr__(self) -> str:
@@ -62,9 +62,9 @@ class ExpandedKey:
     @property
     def is_current(self) -> bool:
         """Whether the libraries that this Falconet builds with that signer accept it."""
-        from falconet.plan import identity
+        from falconet.spec import numbers
 
-        return identity.SIGNER_REVISIONS.get(self.signer) == self.revision
+        return numbers.SIGNER_REVISIONS.get(self.signer) == self.revision
 
     def check(self) -> None:
         """Raise InvalidKeyError unless expanding the key inside gives these very bytes."""
@@ -117,6 +117,7 @@ def stored_type(data: bytes) -> type[ExpandedKey] | type[PreparedKey] | None:
 def _open(data: bytes, magic: bytes, kind: str) -> tuple[str, int, int, int]:
     """Test header and checksum. Returns the scheme, the degree, the signer and its revision."""
     from falconet.plan import identity
+    from falconet.spec import numbers
 
     if len(data) < _HEADER.size or not data.startswith(magic):
         raise InvalidKeyError(f"The {kind} key's header is missing or cut short.")
@@ -126,7 +127,7 @@ def _open(data: bytes, magic: bytes, kind: str) -> tuple[str, int, int, int]:
             f"The {kind} key has format version {version}; this Falconet reads version "
             f"{identity.STORED_VERSION}."
         )
-    scheme = _name(identity.SCHEME_NUMBERS, number)
+    scheme = _name(numbers.SCHEME_NUMBERS, number)
     if scheme is None or 1 << logn not in shapes.DEGREES:
         raise InputError(f"The {kind} key is of a scheme or degree unknown to this Falconet.")
     if length != len(data) or length % 8:

@@ -4,9 +4,9 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+from falconet.kernels.parts import Part, Table, common_files
 from falconet.locations import SPECS
 from falconet.plan.identity import signer_revision
-from falconet.plan.parts import Part, Table, common_files
 from falconet.spec.model import Spec
 
 

@@ -1,6 +1,6 @@
 """falconet_arch.h and its pieces: the primitives of portable C that depend on the core."""
 
-from falconet.plan.parts import Part, common_files
+from falconet.kernels.parts import Part, common_files
 from falconet.spec.cores import Core
 
 NAME = "arch"

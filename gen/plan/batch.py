@@ -1,6 +1,6 @@
 """The call that verifies many signatures. Only hosts have it."""
 
-from falconet.plan.parts import Part, common_files
+from falconet.kernels.parts import Part, common_files
 from falconet.spec.model import Spec
 
 SLOTS = 4

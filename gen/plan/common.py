@@ -1,6 +1,6 @@
 """Plain C that several operations share. The kernels that it calls are chosen elsewhere."""
 
-from falconet.plan.parts import Constant, Part, Table
+from falconet.kernels.parts import Constant, Part, Table, common_files
 from falconet.spec.scheme import Scheme
 from falconet.tables import fft
 from falconet.tables.parameters import parameters
@@ -31,6 +31,7 @@ def core_parts(scheme: Scheme, logn: int) -> list[Part]:
             "secrets",
             files=(
                 "common/core/falconet_bytes.h",
+                "common/core/falconet_portable.h",
                 "common/core/falconet_secrets.h",
                 "common/core/falconet_secrets.c",
                 "common/core/falconet_reveal.c",
@@ -60,12 +61,12 @@ def fft_parts(logn: int) -> list[Part]:
     for layer in range(2, logn):
         for i in range(0, 1 << (layer - 1), 2):
             words += omega[(1 << layer) + i]
-    names = ("falconet_fft.h", "falconet_roots.h", "falconet_fft.c")
     doc = "Correctly rounded roots of unity as binary64 bits: real part, then imaginary part."
     return [
         Part(
             "fft",
-            files=[f"common/binary64/{name}" for name in names],
+            common_files("binary64", "fft.h"),
             tables=[Table("fft_roots", "uint64_t", words, doc)],
-        )
+        ),
+        Part("portable_fft", common_files("binary64", "roots.h", "fft.c"), only_portable_c=True),
     ]

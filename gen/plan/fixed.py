@@ -3,15 +3,13 @@
 from fractions import Fraction
 
 from falconet.hardware.model import model_of
-from falconet.kernels.family import Setting
-from falconet.plan.parts import Constant, Part, Table, common_files
+from falconet.kernels.fixed import FOLDER, leaf_folder
+from falconet.kernels.parts import Constant, Part, common_files
 from falconet.spec.scheme import Scheme
 from falconet.tables import fixed, ntt
 from falconet.tables.parameters import key_norm_squared, parameters
 
-FOLDER = "signers/fixed"
 MODULES = ("fixed_fft", "fixed_lattice", "fixed_sampler", "fixed_walk", "fixed_signer")
-KERNEL_MODULES = ("fixed", "fixed_kernels", "fixed_bottom")
 REDUCTION_SHIFT = 45
 # The stack that the driver of an external sampler may use.
 DRIVER_FRAMES = 192
@@ -26,22 +24,18 @@ def signer_parts(scheme: Scheme, logn: int, *, external: bool = False) -> list[P
     constants = [*_scales(scheme, logn), *_sampler(scheme, logn), *_moduli(scheme)]
     files = [
         *common_files(FOLDER, *_pairs(MODULES), "fixed_expansion.c"),
-        *common_files(_leaf_folder(external), "leaf_sampler.h"),
+        *common_files(leaf_folder(external), "leaf_sampler.h"),
     ]
     return [Part("fixed", files, constants), *([_external_part(scheme, logn)] if external else [])]
 
 
 def stand_in_part() -> Part:
     """The driver in Falconet's own programs. Nothing else links the library's own sampler then."""
-    return Part("stand_in", common_files(_leaf_folder(external=True), "sampler_stand_in.c"))
-
-
-def _leaf_folder(external: bool) -> str:
-    return f"{FOLDER}/{'external' if external else 'internal'}"
+    return Part("stand_in", common_files(leaf_folder(external_sampler=True), "sampler_stand_in.c"))
 
 
 def _external_part(scheme: Scheme, logn: int) -> Part:
-    model, folder = model_of(scheme, logn), _leaf_folder(external=True)
+    model, folder = model_of(scheme, logn), leaf_folder(external_sampler=True)
     stream = "chacha" if model.has_chacha else "shake"
     return Part(
         "external_sampler",
@@ -52,33 +46,6 @@ def _external_part(scheme: Scheme, logn: int) -> Part:
         [
             Constant("SAMPLER_IDENTITY", model.identity, "That of the right core.", "uint64_t"),
             Constant("LARGEST_SIZE", len(model.base_table), "Samples lie from -this to this + 1."),
-        ],
-    )
-
-
-def twin(setting: Setting) -> Part:
-    p, logn = fixed.SECOND_PRIME, setting.logn
-    return Part(
-        "fixed_kernels",
-        files=[
-            *common_files(FOLDER, *_pairs(KERNEL_MODULES), "fixed_leaf.h", "second_ntt.c"),
-            *common_files(_leaf_folder(setting.external_sampler), "fixed_leaf.c"),
-        ],
-        constants=[Constant("SECOND_N_INVERSE", pow(1 << logn, -1, p), "1/n modulo p.")],
-        tables=[
-            Table(
-                "fixed_roots",
-                "int32_t",
-                fixed.root_words(logn),
-                "For half = 1, 2, 4, ... and j < half: 2^63 exp(i pi (4j + 1)/(4 half)). "
-                "The high digits of both parts, then the low ones.",
-            ),
-            Table(
-                "second_twiddles",
-                "uint16_t",
-                ntt.twiddles(p, logn),
-                "Powers of a root of x^n + 1 modulo p, in bit-reversed order.",
-            ),
         ],
     )
 

@@ -3,13 +3,9 @@
 Users keep keys that carry these numbers. Add to them; never change one.
 """
 
-from falconet.plan.parts import Constant, Part
+from falconet.kernels.parts import Constant, Part
 from falconet.spec.model import Spec
-
-SCHEME_NUMBERS = {"falcon": 1, "fndsa-2026-07": 2}
-SIGNER_NUMBERS = {"binary64": 1, "fixed": 2}
-# Any change to the bits that a signer gives, or to its expanded key, needs a new revision.
-SIGNER_REVISIONS = {"binary64": 1, "fixed": 1}
+from falconet.spec.numbers import SCHEME_NUMBERS, SIGNER_NUMBERS, SIGNER_REVISIONS
 
 STORED_VERSION = 1
 EXPANDED_MAGIC = int.from_bytes(b"FNXK", "little")

@@ -1,25 +1,28 @@
 """Chooses a variant of each kernel, from the spec's goal and its pins."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from importlib import import_module
-from typing import Literal
 
-from falconet.asm import Module
-from falconet.kernels.family import Family, Knobs, Setting
+from falconet.kernels.contract import (
+    ASSEMBLY,
+    Implementation,
+    Knobs,
+    Setting,
+    contract_of,
+    implementations_of,
+)
+from falconet.kernels.parts import Part
 from falconet.plan.avx2 import SIMD
-from falconet.plan.binary64 import binary64_part
-from falconet.plan.fpu import fpu_part
 from falconet.plan.kernel_cache import describe
-from falconet.plan.parts import Part
-from falconet.plan.twins import KECCAK_LANES, twin_part
+from falconet.spec.cores import FEATURES
 from falconet.spec.model import Spec
 from falconet.spec.values import choose, listing, unknown_key
 
 KERNELS = ("keccak", "ntt", "signature", "binary64", "sampler", "fixed", "chacha", "fpu")
 PRESET_FOR_GOAL = {"speed": "unrolled", "balanced": "balanced", "size": "compact"}
-# Variants that are not generated assembly, beside the C twin that every kernel has.
-OTHER_VARIANTS = {"binary64": ("native",), "keccak": ("external",)}
+PORTABLE = "c"
+# What a kernel's description may ask about. The FPU has a field of its own in the setting.
+_INTEGER_FEATURES = frozenset(("thumb2", "dsp", "long-multiply"))
 
 
 @dataclass(frozen=True)
@@ -34,17 +37,28 @@ class Choice:
         return self.variant in PRESET_FOR_GOAL.values()
 
 
-def family(name: str) -> Family:
-    found: Family = import_module(f"falconet.kernels.{name}").FAMILY
-    return found
-
-
 def setting_of(spec: Spec) -> Setting:
     return Setting(
         spec.definition,
         spec.logn,
-        fpu_registers=spec.float_abi != "soft",
+        fpu_registers="fpu" in spec.core.features,
         external_sampler=spec.sampler == "external",
+        features=tuple(sorted(_usable_features(spec) & _INTEGER_FEATURES)),
+    )
+
+
+def _usable_features(spec: Spec) -> frozenset[str]:
+    """Only a build without secrets may use a multiplier whose time varies."""
+    core = spec.core
+    return core.features - (core.variable_time if spec.has_secrets else frozenset())
+
+
+def implementation_for(spec: Spec, kernel: str, variant: str = ASSEMBLY) -> Implementation:
+    """The one that this build gets, of a variant that nothing rules out."""
+    return next(
+        one
+        for one in implementations_of(kernel)
+        if one.variant == variant and _obstacle(spec, one) is None
     )
 
 
@@ -71,8 +85,8 @@ def _choose(spec: Spec, name: str) -> Choice:
     obstacles = _obstacles(spec, name)
     possible = [variant for variant, obstacle in obstacles.items() if obstacle is None]
     if pinned is None:
-        preferred = ("assembly",) if knobs else ("native", "assembly", "c")
-        variant = next((variant for variant in preferred if variant in possible), "assembly")
+        preferred = (ASSEMBLY,) if knobs else ("native", ASSEMBLY, PORTABLE)
+        variant = next((variant for variant in preferred if variant in possible), ASSEMBLY)
     else:
         try:
             variant = choose(pinned, list(obstacles))
@@ -80,7 +94,7 @@ def _choose(spec: Spec, name: str) -> Choice:
             raise spec.error(key, str(error)) from None
     if obstacles[variant] is not None:
         raise spec.error(key, f'"{variant}" {obstacles[variant]}. Allowed: {listing(possible)}.')
-    if variant == "assembly":
+    if variant == ASSEMBLY:
         variant = PRESET_FOR_GOAL[spec.optimize]
     if Choice(variant).is_assembly:
         return Choice(variant, _with_knobs(spec, name, variant, knobs))
@@ -91,25 +105,40 @@ def _choose(spec: Spec, name: str) -> Choice:
 
 def _obstacles(spec: Spec, name: str) -> dict[str, str | None]:
     """Each variant of the kernel, with what rules it out in this build."""
-    assembly = None
-    if spec.core.is_host:
-        assembly = "is Cortex-M assembly, which the host cannot run"
-    elif spec.logn < family(name).min_logn:
-        assembly = f"needs a degree of {1 << family(name).min_logn} or more"
-    obstacles = dict.fromkeys(("assembly", *PRESET_FOR_GOAL.values()), assembly)
-    obstacles |= dict.fromkeys(("c", *OTHER_VARIANTS.get(name, ())))
-    if "native" in obstacles and "binary64" not in spec.core.chip_features:
-        chip = spec.profile.name if spec.profile else spec.target
-        obstacles["native"] = f'needs a double-precision FPU, and "{chip}" has none'
-    elif "native" in obstacles and spec.float_abi == "soft":
-        obstacles["native"] = 'needs the FPU, which float_abi = "soft" rules out'
-    elif "native" in obstacles and not spec.allows_variable_time_fpu:
-        obstacles["native"] = "is not constant time, and needs variable_time_fpu = true"
-    return obstacles
+    reasons: dict[str, list[str | None]] = {ASSEMBLY: [], PORTABLE: [None]}
+    for one in implementations_of(name):
+        if one.isa in (None, spec.core.isa) and _usable_features(spec).isdisjoint(one.avoids):
+            reasons.setdefault(one.variant, []).append(_obstacle(spec, one))
+    where = "host" if spec.core.is_host else spec.core.title
+    # Of several implementations, the last requires the least.
+    obstacles = {
+        variant: None if None in found else (found or [f"does not exist for the {where}"])[-1]
+        for variant, found in reasons.items()
+    }
+    return dict.fromkeys((ASSEMBLY, *PRESET_FOR_GOAL.values()), obstacles[ASSEMBLY]) | obstacles
+
+
+def _obstacle(spec: Spec, implementation: Implementation) -> str | None:
+    core, usable = spec.core, _usable_features(spec)
+    if implementation.isa not in (None, core.isa) or usable & set(implementation.avoids):
+        return "is for other cores"
+    for feature in implementation.requires:
+        if feature not in core.chip_features:
+            chip = spec.profile.name if spec.profile else spec.target
+            return f'needs {FEATURES[feature]}, which Falconet cannot use on "{chip}"'
+        if feature not in core.features:
+            return 'needs the FPU, which float_abi = "soft" rules out'
+        if feature not in usable:
+            return f"needs {FEATURES[feature]}, whose time on this core depends on the secrets"
+    if spec.logn < implementation.min_logn:
+        return f"needs a degree of {1 << implementation.min_logn} or more"
+    if implementation.variant == "native" and not spec.allows_variable_time_fpu:
+        return "is not constant time, and needs variable_time_fpu = true"
+    return None
 
 
 def _with_knobs(spec: Spec, name: str, preset: str, pins: Knobs) -> Knobs:
-    kernel = family(name)
+    kernel = implementation_for(spec, name)
     knobs = dict(kernel.presets.get(preset) or kernel.presets["compact"])
     knobs |= spec.core.knobs.get(name, {})
     for knob, value in pins.items():
@@ -136,31 +165,32 @@ def require_movable(spec: Spec, choices: Mapping[str, Choice]) -> None:
 
 
 def kernel_parts(spec: Spec, choices: Mapping[str, Choice]) -> list[Part]:
-    return [
-        replace(_part(spec, name, choice), ram_section=spec.ram_section_of(name))
-        for name, choice in choices.items()
-        if name != SIMD
-    ]
+    """Each kernel's contract, its portable C, and what replaces that."""
+    parts: list[Part] = []
+    for name, choice in choices.items():
+        if name != SIMD:
+            section = spec.ram_section_of(name)
+            parts += portable_parts(name, setting_of(spec))
+            parts += (replace(part, ram_section=section) for part in _parts(spec, name, choice))
+    return parts
 
 
-def _part(spec: Spec, name: str, choice: Choice) -> Part:
-    module = _describe(spec, name, choice.knobs) if choice.is_assembly else None
-    if name == "binary64":
-        way: Literal["c", "native"] = "native" if choice.variant == "native" else "c"
-        return binary64_part("assembly" if module else way, spec.core.name, module)
-    if name == "fpu":
-        return fpu_part(spec, module)
-    twin = twin_part(name, setting_of(spec))
-    if choice.variant == "c":
-        return twin
-    headers = [file for file in twin.files if file.endswith(".h")]
-    if choice.variant == "external":
-        return Part(twin.name, [*headers, KECCAK_LANES])
-    return Part(twin.name, headers, assembly=module)
+def portable_parts(name: str, setting: Setting) -> list[Part]:
+    contract = contract_of(name)
+    return [Part(f"{name}_contract", contract.headers), *contract.portable(setting)]
 
 
-def _describe(spec: Spec, name: str, knobs: Knobs) -> Module:
+def _parts(spec: Spec, name: str, choice: Choice) -> Sequence[Part]:
+    if choice.variant == PORTABLE:
+        return []
+    variant = ASSEMBLY if choice.is_assembly else choice.variant
+    implementation = implementation_for(spec, name, variant)
+    module = None
     try:
-        return describe(family(name), setting_of(spec), knobs)
+        if choice.is_assembly:
+            module = describe(implementation, setting_of(spec), choice.knobs)
     except ValueError as error:
         raise spec.error(f"kernels.{name}", str(error)) from None
+    if implementation.parts:
+        return implementation.parts(spec.core, module)
+    return [Part(contract_of(name).stem, assembly=module)]

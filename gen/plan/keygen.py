@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 from typing import Literal
 
-from falconet.plan.parts import Constant, Part, Table
+from falconet.kernels.parts import Constant, Part, Table
 from falconet.spec.scheme import MAX_LOGN, Scheme
 from falconet.tables import binary64, fft, gaussian, rns
 from falconet.tables.ntt import MAX_DEGREE

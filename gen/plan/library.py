@@ -1,19 +1,19 @@
 """From a spec to everything that its library is made of."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+from falconet.kernels.keccak import portable_permutation
+from falconet.kernels.parts import Part, common_files
 from falconet.plan import fixed, operations
 from falconet.plan.answers import self_test_part
 from falconet.plan.arch import arch_part
 from falconet.plan.avx2 import SIMD, avx2_parts, simd_variant
 from falconet.plan.common import core_parts, hash_parts
-from falconet.plan.fpu import without_twins
-from falconet.plan.kernels import Choice, choose_kernels, kernel_parts, require_movable, setting_of
+from falconet.plan.kernels import Choice, choose_kernels, kernel_parts, require_movable
 from falconet.plan.nist import nist_part
-from falconet.plan.parts import Part, common_files
+from falconet.plan.replacement import with_replacements
 from falconet.plan.sizes import Sizes, sizes_of
-from falconet.plan.twins import KECCAK_PERMUTATION, twin_part
 from falconet.spec.model import ANY_SIGNER, SIGNERS, Spec
 
 OPERATION_PARTS = {
@@ -70,7 +70,7 @@ def plan_library(spec: Spec, *, self_test: bool = True) -> Plan:
         *([self_test_part(spec)] if self_test else []),
     ]
     firmware = _firmware(spec, kernels)
-    return Plan(spec, kernels, sizes_of(spec), without_twins(parts), firmware, self_test)
+    return Plan(spec, kernels, sizes_of(spec), with_replacements(parts), firmware, self_test)
 
 
 def with_one_signer(spec: Spec) -> Spec:
@@ -107,7 +107,7 @@ def _firmware(spec: Spec, kernels: Mapping[str, Choice]) -> dict[str, list[Part]
     board = ["host/falconet_console.c"] if spec.core.is_host else spec.core.board.files
     hooks = []
     if kernels["keccak"].variant == "external":
-        hooks.append(replace(twin_part("keccak", setting_of(spec)), files=[KECCAK_PERMUTATION]))
+        hooks.append(portable_permutation())
     if spec.sampler == "external" and "sign" in spec.operations:
         hooks.append(fixed.stand_in_part())
     if spec.nist_api:

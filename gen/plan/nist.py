@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from falconet.kernels.parts import Constant, Part, common_files
 from falconet.plan.operations import has_modes
-from falconet.plan.parts import Constant, Part, common_files
 from falconet.plan.sizes import NONCE, Sizes, sizes_of
 from falconet.spec.model import Spec
 

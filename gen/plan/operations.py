@@ -1,11 +1,11 @@
 """The plain C behind each operation, for the spec's scheme, format and signer."""
 
+from falconet.kernels.parts import Constant, Part, common_files
 from falconet.plan import fixed
 from falconet.plan.batch import batch_parts
 from falconet.plan.common import fft_parts, modq_parts
 from falconet.plan.identity import label_part, stored_part
 from falconet.plan.keygen import keygen_parts
-from falconet.plan.parts import Constant, Part, common_files
 from falconet.plan.sizes import spare_draws
 from falconet.plan.stack import cleanup_part
 from falconet.spec.model import Spec
@@ -122,13 +122,15 @@ def _binary64_signer(spec: Spec) -> list[Part]:
         ("LN2", facts.ln2, "ln 2"),
         ("INVERSE_LN2", facts.inverse_ln2, "1/ln 2"),
     ]
-    names = ("sampler", "passes", "bottom", "walk", "basis")
-    modules = [f"{name}.{kind}" for name in names for kind in "hc"]
+    folder = "signers/binary64"
+    modules = [f"{name}.{kind}" for name in ("sampler", "walk", "basis") for kind in "hc"]
+    passes = common_files(folder, "passes.c", "bottom.h", "bottom.c")
     return [
         *fft_parts(spec.logn),
+        Part("portable_passes", passes, only_portable_c=True),
         Part(
             "signer",
-            common_files("signers/binary64", *modules, "node.h", "signer.c", "expansion.c"),
+            common_files(folder, *modules, "passes.h", "node.h", "signer.c", "expansion.c"),
             [Constant(name, bits, f"{doc}; binary64.", "uint64_t") for name, bits, doc in numbers],
         ),
     ]

@@ -6,10 +6,10 @@ one build.
 
 from dataclasses import dataclass
 
+from falconet.kernels.parts import Constant, Part, common_files
 from falconet.plan import fixed
 from falconet.plan.avx2 import simd_variant
 from falconet.plan.kernels import Choice, choose_kernels, kernel_parts
-from falconet.plan.parts import Constant, Part, common_files
 from falconet.spec.cores import Frames
 from falconet.spec.model import Spec
 
@@ -50,10 +50,9 @@ def stack_bounds(spec: Spec, *, optimized: bool = True) -> StackBounds:
 
 def _keccak_frame(spec: Spec, choice: Choice, frames: Frames) -> int:
     """An external Keccak gets the room of ours in C."""
-    module = kernel_parts(spec, {"keccak": choice})[0].assembly
-    if module is None:
-        return frames.compiled_keccak
-    return max(function.stack_bytes for function in module.functions)
+    modules = [part.assembly for part in kernel_parts(spec, {"keccak": choice}) if part.assembly]
+    used = (function.stack_bytes for module in modules for function in module.functions)
+    return max(used, default=frames.compiled_keccak)
 
 
 def _in_steps(size: int) -> int:

@@ -272,6 +272,10 @@ class Spec(BaseModel):
         return self.device is None or self._pins_native_fpu
 
     @property
+    def has_secrets(self) -> bool:
+        return self.operations != ("verify",)
+
+    @property
     def profile(self) -> Device | None:
         return self.device
 

@@ -174,11 +174,11 @@ def test_a_table_entry_must_fit():
 def test_output_is_the_same_in_every_process():
     script = """
 from falconet.emit.assembly import render_assembly
-from falconet.kernels.family import Setting
-from falconet.kernels.ntt import FAMILY
+from falconet.kernels.contract import Setting
+from falconet.kernels.ntt.thumb2 import IMPLEMENTATION
 from falconet.spec.scheme import load_scheme
 setting = Setting(load_scheme("falcon"), 9, False)
-print(render_assembly(FAMILY.describe(setting, FAMILY.presets["balanced"])))
+print(render_assembly(IMPLEMENTATION.describe(setting, IMPLEMENTATION.presets["balanced"])))
 """
     first, second = (
         subprocess.check_output(

@@ -17,9 +17,9 @@ from falconet.errors import CheckError
 from falconet.explore import trials
 from falconet.explore.front import full_front, pruned_front
 from falconet.explore.lab import Lab, laboratory
+from falconet.kernels.parts import Table
 from falconet.machine.elf import Image
 from falconet.plan.library import plan_library
-from falconet.plan.parts import Table
 from falconet.spec.files import load_spec, parse_spec
 from support.builds import build
 

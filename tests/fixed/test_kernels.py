@@ -7,14 +7,13 @@ from functools import cache
 import pytest
 
 from falconet.emit.library import public_headers
-from falconet.kernels.family import Setting
+from falconet.kernels.contract import Setting
+from falconet.kernels.parts import Part
 from falconet.measure.machine import Machine
 from falconet.plan import fixed
 from falconet.plan.kernel_cache import describe
-from falconet.plan.kernels import family
+from falconet.plan.kernels import implementation_for, portable_parts
 from falconet.plan.library import plan_library
-from falconet.plan.parts import Part
-from falconet.plan.twins import twin_part
 from falconet.spec.scheme import load_scheme
 from falconet.tables.fixed import SECOND_PRIME, scales
 from falconet.tables.ntt import bit_reverse, smallest_root
@@ -46,14 +45,13 @@ def machine_for(tmp_path_factory):
         (signer,) = fixed.signer_parts(FALCON, LOGN)
         files = [file for file in signer.files if "sampler" in file]
         files += ["common/sampler/falconet_bernoulli.h", "common/modq/falconet_ntt.h"]
-        parts = [Part("fixed", files, signer.constants), twin_part("sampler", setting)]
+        parts = [Part("fixed", files, signer.constants), *portable_parts("sampler", setting)]
         for name in ("fixed", "chacha"):
-            part = twin_part(name, setting)
+            parts += portable_parts(name, setting)
             if preset != "c":
-                presets = family(name).presets
-                module = describe(family(name), setting, presets.get(preset, presets["compact"]))
-                part = Part(part.name, [f for f in part.files if f.endswith(".h")], assembly=module)
-            parts.append(part)
+                kernel = implementation_for(spec_of(target="cortex-m4"), name)
+                knobs = kernel.presets.get(preset, kernel.presets["compact"])
+                parts.append(Part(f"{name}_assembly", assembly=describe(kernel, setting, knobs)))
         sources = sources_for(parts) | public_headers(plan_library(spec_of()))
         sources["driver.c"] = DRIVER
         image = link_image(tmp_path_factory.mktemp("fixed"), sources, float_abi=abi)

@@ -7,27 +7,27 @@ import numpy as np
 import pytest
 
 from falconet.emit.assembly import render_assembly
-from falconet.kernels.binary64 import FAMILY, newton
-from falconet.kernels.family import Setting
+from falconet.kernels.binary64.thumb2 import IMPLEMENTATION, newton
+from falconet.kernels.contract import Setting
 from falconet.measure.machine import Machine, symbol_sizes
-from falconet.plan.binary64 import binary64_part
 from falconet.spec.scheme import load_scheme
 from support.binary64_cases import OPERATIONS, cases
 from support.binary64_runners import Guest, Host, assert_same
 from support.images import link_image
+from support.parts import binary64_parts
 
 MILLION = 1_000_000
-ASSEMBLY = [f"{preset}-{abi}" for preset in FAMILY.presets for abi in ("hard", "soft")]
+ASSEMBLY = [f"{preset}-{abi}" for preset in IMPLEMENTATION.presets for abi in ("hard", "soft")]
 COMPLEX = [operation for operation in OPERATIONS if "product" in operation or "fly" in operation]
 INLINE = ["neg", "half", "scale"]
 
 
 def module_for(knobs, abi):
-    return FAMILY.describe(Setting(load_scheme("falcon"), 9, abi == "hard"), knobs)
+    return IMPLEMENTATION.describe(Setting(load_scheme("falcon"), 9, abi == "hard"), knobs)
 
 
 def assembly_guest(folder, knobs, abi):
-    part = binary64_part("assembly", "cortex-m4", module_for(knobs, abi))
+    part = binary64_parts("assembly", "cortex-m4", module_for(knobs, abi))
     return Guest(folder, part, float_abi=abi)
 
 
@@ -38,12 +38,12 @@ def runner(tmp_path_factory):
         folder = tmp_path_factory.mktemp(name)
         way, where = name.split("-")
         if where == "host":
-            return Host(folder, binary64_part(way, "host"))
+            return Host(folder, binary64_parts(way, "host"))
         if way == "c":
-            return Guest(folder, binary64_part("c", "cortex-m4"), float_abi="soft")
+            return Guest(folder, binary64_parts("c", "cortex-m4"), float_abi="soft")
         if way == "native":
-            return Guest(folder, binary64_part("native", "cortex-m7-fpu"), core="cortex-m7")
-        return assembly_guest(folder, FAMILY.presets[way], where)
+            return Guest(folder, binary64_parts("native", "cortex-m7-fpu"), core="cortex-m7")
+        return assembly_guest(folder, IMPLEMENTATION.presets[way], where)
 
     return build
 
@@ -68,9 +68,9 @@ def test_each_variant_on_edge_cases_and_random_inputs(runner, name, long_run):
         check(runner(name), operation, MILLION if long_run else 5000)
 
 
-@pytest.mark.parametrize("values", list(itertools.product(*FAMILY.knobs.values())), ids=str)
+@pytest.mark.parametrize("values", list(itertools.product(*IMPLEMENTATION.knobs.values())), ids=str)
 def test_knobs_mix_freely(tmp_path, values):
-    guest = assembly_guest(tmp_path, dict(zip(FAMILY.knobs, values, strict=True)), "soft")
+    guest = assembly_guest(tmp_path, dict(zip(IMPLEMENTATION.knobs, values, strict=True)), "soft")
     for operation in COMPLEX:
         check(guest, operation, 500)
 
@@ -97,9 +97,9 @@ def test_cycles_do_not_depend_on_any_bits(runner, name):
         assert len(cycles) == 1, operation
 
 
-@pytest.mark.parametrize("preset", FAMILY.presets)
+@pytest.mark.parametrize("preset", IMPLEMENTATION.presets)
 def test_soft_assembly_has_no_fpu_instruction_division_or_it(preset):
-    module = module_for(FAMILY.presets[preset], "soft")
+    module = module_for(IMPLEMENTATION.presets[preset], "soft")
     used = {line.mnemonic for function in module.functions for line in function.lines}
     assert "umaal" in used
     assert [name for name in used if name.startswith(("v", "it", "udiv", "sdiv"))] == []
@@ -120,7 +120,7 @@ def test_newton_stays_within_its_proved_bound(tmp_path, inverse, lowest, exact):
             k.str(inverse(k, k.ldr(cursor), unroll=newton.STEPS), cursor, post=4)
             k.subs(count, 1, into=count)
 
-    module = module_for(FAMILY.presets["compact"], "soft")
+    module = module_for(IMPLEMENTATION.presets["compact"], "soft")
     module.function("falconet_invert_all", in_place)
     machine = Machine(link_image(tmp_path, {"newton.S": render_assembly(module)}), timed=False)
     ends = np.arange(20_000)
@@ -133,18 +133,3 @@ def test_newton_stays_within_its_proved_bound(tmp_path, inverse, lowest, exact):
     results = np.frombuffer(machine.read(address, 4 * len(tops)), dtype="<u4")
     assert (exact(tops + 1) - results).min() > 0
     assert (exact(tops) - results).max() < 12
-
-
-@pytest.mark.parametrize(
-    ("way", "target", "with_module", "cause"),
-    [
-        ("native", "cortex-m4", False, "double-precision FPU"),
-        ("assembly", "host", True, "not for the host"),
-        ("assembly", "cortex-m4", False, "takes a module"),
-        ("c", "cortex-m4", True, "takes a module"),
-    ],
-)
-def test_impossible_parts_are_refused(way, target, with_module, cause):
-    module = module_for(FAMILY.presets["compact"], "soft") if with_module else None
-    with pytest.raises(ValueError, match=cause):
-        binary64_part(way, target, module)

@@ -6,10 +6,10 @@ import subprocess
 
 import pytest
 
-from falconet.plan.binary64 import binary64_part
 from support.binary64_cases import OPERATIONS, cases
 from support.binary64_runners import M7, WARNINGS, Guest, Host, assert_same, write_sources
 from support.cpu import CPU_FLAGS
+from support.parts import binary64_parts
 
 on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 host")
 ARM_GCC = ("arm-none-eabi-gcc", "-mthumb")
@@ -55,16 +55,16 @@ def check_all(runner, prefix="batch"):
     "mxcsr", [0x3F80, 0x5FA1, 0xE040], ids=["down", "up, flags raised", "to zero, flushing, traps"]
 )
 def test_mxcsr_changes_nothing_and_comes_back(tmp_path, mxcsr):
-    part = binary64_part("native", "host")
-    check_all(Host(tmp_path, part, extra=in_modes(X86_MODES, mxcsr)), "odd")
+    parts = binary64_parts("native", "host")
+    check_all(Host(tmp_path, parts, extra=in_modes(X86_MODES, mxcsr)), "odd")
 
 
 @pytest.mark.parametrize(
     "fpscr", [0x00800000, 0x03400003], ids=["down", "up, flushing, default NaN, flags raised"]
 )
 def test_fpscr_changes_nothing_and_comes_back(tmp_path, fpscr):
-    part = binary64_part("native", "cortex-m7-fpu")
-    check_all(Guest(tmp_path, part, core="cortex-m7", extra=in_modes(ARM_MODES, fpscr)), "odd")
+    parts = binary64_parts("native", "cortex-m7-fpu")
+    check_all(Guest(tmp_path, parts, core="cortex-m7", extra=in_modes(ARM_MODES, fpscr)), "odd")
 
 
 @on_x86
@@ -79,7 +79,7 @@ def test_fpscr_changes_nothing_and_comes_back(tmp_path, fpscr):
 def test_host_flags_change_nothing(tmp_path, compiler):
     if "-mfma" in compiler and not {"avx2", "fma"} <= CPU_FLAGS:
         pytest.skip("this processor cannot fuse")
-    check_all(Host(tmp_path, binary64_part("native", "host"), compiler.split()))
+    check_all(Host(tmp_path, binary64_parts("native", "host"), compiler.split()))
 
 
 def test_portable_c_has_no_undefined_behaviour_for_any_bits(tmp_path):
@@ -87,13 +87,13 @@ def test_portable_c_has_no_undefined_behaviour_for_any_bits(tmp_path):
     main = "int main(void) { uint64_t in[6], out[4], state = 1; for (int i = 0; i < 20000; i++) {"
     main += "for (int j = 0; j < 6; j++) { in[j] = state = state * 6364136223846793005U + 1; }"
     main += "".join(f"batch_{operation}(in, out, 1, 0);" for operation in OPERATIONS) + "} }\n"
-    files = write_sources(tmp_path, binary64_part("c", "host"), main)
+    files = write_sources(tmp_path, binary64_parts("c", "host"), main)
     subprocess.run([*compiler, *files, "-o", "any_bits"], cwd=tmp_path, check=True)
     assert subprocess.run([tmp_path / "any_bits"], check=False).returncode == 0
 
 
 def compile_driver(folder, target, command):
-    write_sources(folder, binary64_part("native", target))
+    write_sources(folder, binary64_parts("native", target))
     command = [*command, *WARNINGS, "-S", "driver.c", "-o", "-"]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
 

@@ -9,9 +9,9 @@ import pytest
 from falconet.build.folder import BuildFolder
 from falconet.check.checks import binary_verdicts
 from falconet.check.text import verdict_table
-from falconet.kernels.family import Setting
+from falconet.kernels.contract import Setting
 from falconet.plan.kernel_cache import describe
-from falconet.plan.kernels import KERNELS, PRESET_FOR_GOAL, family
+from falconet.plan.kernels import KERNELS, PRESET_FOR_GOAL, implementation_for
 from falconet.plan.library import plan_library
 from falconet.spec.model import SIGNERS
 from falconet.spec.scheme import load_scheme
@@ -51,7 +51,7 @@ def can_be_built(kernel, knobs):
 @cache
 def mixes(name):
     """Combinations of a kernel's knobs, each with as many values not yet seen as can be."""
-    kernel = family(name)
+    kernel = implementation_for(spec_of(target="cortex-m4"), name)
     unseen = {(knob, value) for knob, values in kernel.knobs.items() for value in values}
     waiting = [
         dict(zip(kernel.knobs, values, strict=True))

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from falconet.emit.library import library_sources
-from falconet.kernels.fpu import FAMILY
+from falconet.kernels.fpu.thumb2 import IMPLEMENTATION
 from falconet.measure.machine import Machine
 from falconet.plan.kernels import KERNELS
 from falconet.plan.library import plan_library
@@ -52,8 +52,8 @@ uint32_t walk(falconet_complex *t, falconet_complex *m, falconet_f64 *a, uint64_
 """
 QUICK = [("unrolled", "hard"), ({"variant": "compact", "accumulate": False}, "softfp")]
 EVERY_MIX = [
-    (dict(zip(FAMILY.knobs, values, strict=True)), abi)
-    for values in itertools.product(*FAMILY.knobs.values())
+    (dict(zip(IMPLEMENTATION.knobs, values, strict=True)), abi)
+    for values in itertools.product(*IMPLEMENTATION.knobs.values())
     for abi in ("hard", "softfp")
 ]
 

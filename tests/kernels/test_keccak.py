@@ -9,10 +9,10 @@ import re
 import pytest
 
 from falconet.emit.assembly import render_assembly
-from falconet.kernels.family import Setting
-from falconet.kernels.keccak import FAMILY
+from falconet.kernels.contract import Setting
+from falconet.kernels.keccak.thumb2 import IMPLEMENTATION
 from falconet.measure.machine import Machine
-from falconet.plan.twins import twin_part
+from falconet.plan.kernels import portable_parts
 from falconet.spec.scheme import load_scheme
 from support.images import link_image
 from support.parts import sources_for
@@ -45,8 +45,8 @@ void duplex(uint64_t *state, falconet_keccak_block *blocks, unsigned count)
 
 
 def all_knobs():
-    for values in itertools.product(*FAMILY.knobs.values()):
-        yield dict(zip(FAMILY.knobs, values, strict=True))
+    for values in itertools.product(*IMPLEMENTATION.knobs.values()):
+        yield dict(zip(IMPLEMENTATION.knobs, values, strict=True))
 
 
 def can_be_built(knobs):
@@ -62,7 +62,7 @@ def setting(float_abi):
 
 
 def link_assembly(folder, assembly, float_abi):
-    header = sources_for([twin_part("keccak", setting(float_abi))])["falconet_keccak.h"]
+    header = sources_for([*portable_parts("keccak", setting(float_abi))])["falconet_keccak.h"]
     sources = {"falconet_keccak.h": header, "keccak.S": assembly, "driver.c": DRIVER}
     return link_image(folder, sources, float_abi=float_abi)
 
@@ -88,7 +88,7 @@ def edge_blocks():
 
 @pytest.fixture(scope="module")
 def twin_duplex(tmp_path_factory):
-    sources = sources_for([twin_part("keccak", setting("soft"))]) | {"driver.c": DRIVER}
+    sources = sources_for([*portable_parts("keccak", setting("soft"))]) | {"driver.c": DRIVER}
     image = link_image(tmp_path_factory.mktemp("twin"), sources, float_abi="soft")
     return functools.cache(functools.partial(duplex, Machine(image, timed=False)))
 
@@ -146,7 +146,7 @@ def check_calls_keep_to_their_own(machine):
 @pytest.mark.parametrize("float_abi", ["hard", "soft"])
 @pytest.mark.parametrize("name", VARIANTS)
 def test_variant_keeps_the_contract(tmp_path, twin_duplex, name, float_abi):
-    assembly = render_assembly(FAMILY.describe(setting(float_abi), VARIANTS[name]))
+    assembly = render_assembly(IMPLEMENTATION.describe(setting(float_abi), VARIANTS[name]))
     machine = Machine(link_assembly(tmp_path, assembly, float_abi))
 
     check_against_hashlib(machine)
@@ -158,7 +158,9 @@ def test_variant_keeps_the_contract(tmp_path, twin_duplex, name, float_abi):
 
 
 def check_long_message(folder, preset, float_abi, blocks):
-    assembly = render_assembly(FAMILY.describe(setting(float_abi), FAMILY.presets[preset]))
+    assembly = render_assembly(
+        IMPLEMENTATION.describe(setting(float_abi), IMPLEMENTATION.presets[preset])
+    )
     machine = Machine(link_assembly(folder, assembly, float_abi), timed=False)
     state, buffer = machine.allocate(STATE), machine.allocate(1000 * RATE)
     source, expected = random.Random(preset), hashlib.shake_256()
@@ -174,22 +176,24 @@ def check_long_message(folder, preset, float_abi, blocks):
     assert machine.read(buffer, RATE) == expected.digest(RATE)
 
 
-@pytest.mark.parametrize("preset", FAMILY.presets)
+@pytest.mark.parametrize("preset", IMPLEMENTATION.presets)
 def test_preset_hashes_a_million_random_lanes(tmp_path, preset):
     check_long_message(tmp_path, preset, "hard", blocks=59_000)
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("preset", FAMILY.presets)
+@pytest.mark.parametrize("preset", IMPLEMENTATION.presets)
 def test_preset_chains_a_million_permutations(tmp_path, preset):
     check_long_message(tmp_path, preset, "soft", blocks=1_000_000)
 
 
-@pytest.mark.parametrize("preset", FAMILY.presets)
+@pytest.mark.parametrize("preset", IMPLEMENTATION.presets)
 def test_preset_is_a_variant_and_is_written_the_same_each_time(preset):
-    knobs = FAMILY.presets[preset]
+    knobs = IMPLEMENTATION.presets[preset]
 
-    first, second = (render_assembly(FAMILY.describe(setting("soft"), knobs)) for _ in range(2))
+    first, second = (
+        render_assembly(IMPLEMENTATION.describe(setting("soft"), knobs)) for _ in range(2)
+    )
 
     assert knobs in VARIANTS.values()
     assert first == second
@@ -200,4 +204,4 @@ def test_looped_steps_refuse_the_knobs_of_scheduled_ones():
     assert refused
     for knobs in refused:
         with pytest.raises(ValueError, match=f'steps = "{knobs["steps"]}" needs'):
-            FAMILY.describe(setting("soft"), knobs)
+            IMPLEMENTATION.describe(setting("soft"), knobs)

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from falconet.emit.assembly import render_assembly
-from falconet.kernels.family import Setting
-from falconet.kernels.ntt import FAMILY
+from falconet.kernels.contract import Setting
 from falconet.kernels.ntt.ranges import Modulus
+from falconet.kernels.ntt.thumb2 import IMPLEMENTATION
 from falconet.measure.machine import Machine
-from falconet.plan.twins import twin_part
+from falconet.plan.kernels import portable_parts
 from falconet.spec.scheme import load_scheme
 from support.images import link_image
 from support.parts import sources_for
@@ -86,7 +86,7 @@ class Runner:
 
 
 def build(folder, knobs, logn, float_abi):
-    text = render_assembly(FAMILY.describe(setting(logn, float_abi), knobs))
+    text = render_assembly(IMPLEMENTATION.describe(setting(logn, float_abi), knobs))
     return link_image(folder, {"ntt.S": text}, float_abi=float_abi)
 
 
@@ -94,7 +94,7 @@ def build(folder, knobs, logn, float_abi):
 def twin(tmp_path_factory):
     @cache
     def of_degree(logn):
-        sources = sources_for([twin_part("ntt", setting(logn))], logn=logn)
+        sources = sources_for([*portable_parts("ntt", setting(logn))], logn=logn)
         return Runner(link_image(tmp_path_factory.mktemp("twin"), sources), logn)
 
     return of_degree
@@ -121,9 +121,9 @@ def check_against_twin(run, twin, logn):
 
 @pytest.mark.parametrize("float_abi", ["hard", "soft"])
 @pytest.mark.parametrize("logn", [9, 10])
-@pytest.mark.parametrize("preset", FAMILY.presets)
+@pytest.mark.parametrize("preset", IMPLEMENTATION.presets)
 def test_presets_equal_the_definition_and_the_twin(tmp_path, twin, preset, logn, float_abi):
-    run = Runner(build(tmp_path, FAMILY.presets[preset], logn, float_abi), logn)
+    run = Runner(build(tmp_path, IMPLEMENTATION.presets[preset], logn, float_abi), logn)
 
     # The four builds of a preset make 2^20 coefficients.
     check_against_definition(run, logn, 1 << 18, seed=int(float_abi == "hard"))
@@ -133,8 +133,8 @@ def test_presets_equal_the_definition_and_the_twin(tmp_path, twin, preset, logn,
 def variants():
     """Every valid combination at two degrees and both ABIs; a spread of them runs by default."""
     cases = []
-    for values in itertools.product(*FAMILY.knobs.values(), (9, 10), ("hard", "soft")):
-        knobs = dict(zip(FAMILY.knobs, values, strict=False))
+    for values in itertools.product(*IMPLEMENTATION.knobs.values(), (9, 10), ("hard", "soft")):
+        knobs = dict(zip(IMPLEMENTATION.knobs, values, strict=False))
         computed, too_deep = (
             knobs["twiddles"] == "computed",
             knobs["rolled"] and knobs["layers"] > 2,
@@ -154,17 +154,17 @@ def test_knobs_change_no_result(tmp_path, twin, knobs, logn, float_abi):
     check_against_twin(run, twin(logn), logn)
 
 
-@pytest.mark.parametrize("logn", range(FAMILY.min_logn, 9))
-@pytest.mark.parametrize("preset", FAMILY.presets)
+@pytest.mark.parametrize("logn", range(IMPLEMENTATION.min_logn, 9))
+@pytest.mark.parametrize("preset", IMPLEMENTATION.presets)
 def test_toy_degrees(tmp_path, preset, logn):
-    run = Runner(build(tmp_path, FAMILY.presets[preset], logn, "soft"), logn)
+    run = Runner(build(tmp_path, IMPLEMENTATION.presets[preset], logn, "soft"), logn)
 
     check_against_definition(run, logn, 1 << 11)
 
 
-@pytest.mark.parametrize("preset", FAMILY.presets)
+@pytest.mark.parametrize("preset", IMPLEMENTATION.presets)
 def test_cycles_do_not_depend_on_values(tmp_path, preset):
-    machine = Machine(build(tmp_path, FAMILY.presets[preset], 9, "hard"))
+    machine = Machine(build(tmp_path, IMPLEMENTATION.presets[preset], 9, "hard"))
     a = machine.allocate(1024)
     for name in ("falconet_ntt", "falconet_inverse_ntt", "falconet_ntt_multiply"):
         cycles = set()
@@ -185,7 +185,9 @@ def test_range_analysis_refuses_a_modulus_that_would_overflow(preset):
     scheme = dataclasses.replace(load_scheme("falcon"), q=40961)
 
     with pytest.raises(ValueError, match=r"cannot be built: .* spans"):
-        FAMILY.describe(Setting(scheme, 9, fpu_registers=False), FAMILY.presets[preset])
+        IMPLEMENTATION.describe(
+            Setting(scheme, 9, fpu_registers=False), IMPLEMENTATION.presets[preset]
+        )
 
 
 @pytest.mark.parametrize(
@@ -193,4 +195,4 @@ def test_range_analysis_refuses_a_modulus_that_would_overflow(preset):
 )
 def test_impossible_knobs_are_refused(preset, layers, message):
     with pytest.raises(ValueError, match=message):
-        FAMILY.describe(setting(9), {**FAMILY.presets[preset], "layers": layers})
+        IMPLEMENTATION.describe(setting(9), {**IMPLEMENTATION.presets[preset], "layers": layers})

@@ -6,11 +6,11 @@ import struct
 
 import pytest
 
-from falconet.kernels.family import Setting
-from falconet.kernels.sampler import FAMILY
+from falconet.kernels.contract import Setting
+from falconet.kernels.parts import Part
+from falconet.kernels.sampler.thumb2 import IMPLEMENTATION
 from falconet.measure.machine import Machine
-from falconet.plan.parts import Part
-from falconet.plan.twins import twin_part
+from falconet.plan.kernels import portable_parts
 from falconet.spec.scheme import load_scheme
 from falconet.tables import gaussian
 from support.images import link_image
@@ -30,9 +30,15 @@ void all_exp(uint64_t *row, uint32_t rows)
     }
 }
 """
-VARIANTS = [("twin", "soft"), *((p, abi) for p in FAMILY.presets for abi in ("hard", "soft"))]
+VARIANTS = [
+    ("twin", "soft"),
+    *((p, abi) for p in IMPLEMENTATION.presets for abi in ("hard", "soft")),
+]
 VARIANTS += [("loaded", "soft")]
-KNOBS = {**FAMILY.presets, "loaded": {**FAMILY.presets["unrolled"], "load_constants": True}}
+KNOBS = {
+    **IMPLEMENTATION.presets,
+    "loaded": {**IMPLEMENTATION.presets["unrolled"], "load_constants": True},
+}
 
 
 @pytest.fixture(scope="module", params=["falcon", "fndsa-2026-07"])
@@ -44,13 +50,11 @@ def scheme(request):
 def image(request, scheme, tmp_path_factory):
     variant, abi = request.param
     setting = Setting(scheme, 9, abi == "hard")
-    if variant == "twin":
-        part = twin_part("sampler", setting)
-    else:
-        header = "common/sampler/falconet_sampler_kernels.h"
-        module = FAMILY.describe(setting, KNOBS[variant])
-        part = Part("sampler_kernels", [header], assembly=module)
-    sources = sources_for([part], scheme=scheme) | {"driver.c": DRIVER}
+    parts = portable_parts("sampler", setting)
+    if variant != "twin":
+        module = IMPLEMENTATION.describe(setting, KNOBS[variant])
+        parts.append(Part("sampler_kernels", assembly=module))
+    sources = sources_for(parts, scheme=scheme) | {"driver.c": DRIVER}
     return link_image(tmp_path_factory.mktemp("sampler"), sources, float_abi=abi)
 
 

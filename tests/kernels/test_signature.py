@@ -7,7 +7,7 @@ import struct
 import pytest
 
 from falconet.emit.library import library_sources, public_headers
-from falconet.kernels.signature import FAMILY
+from falconet.kernels.signature.thumb2 import IMPLEMENTATION
 from falconet.measure.machine import Machine
 from falconet.plan.library import plan_library
 from falconet.tables.parameters import parameters
@@ -27,7 +27,7 @@ uint32_t wrong_residues(void)
 }
 """
 VARIANTS = [
-    *((variant, 512, "hard") for variant in ("c", *FAMILY.presets)),
+    *((variant, 512, "hard") for variant in ("c", *IMPLEMENTATION.presets)),
     ("unrolled", 4, "soft"),
     ("compact", 1024, "soft"),
 ]

@@ -5,15 +5,14 @@ import subprocess
 
 import pytest
 
-from falconet.kernels.family import Setting
+from falconet.kernels.contract import Setting
+from falconet.kernels.parts import Part
 from falconet.plan.avx2.keygen import wide_keygen_parts
-from falconet.plan.binary64 import binary64_part
 from falconet.plan.common import fft_parts, hash_parts, modq_parts
+from falconet.plan.kernels import portable_parts
 from falconet.plan.keygen import keygen_parts, keygen_work_bytes
-from falconet.plan.parts import Part
-from falconet.plan.twins import twin_part
 from falconet.spec.scheme import load_scheme
-from support.parts import sources_for
+from support.parts import binary64_parts, sources_for
 
 FALCON = load_scheme("falcon")
 STRICT = ("-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror")
@@ -40,9 +39,9 @@ int main(void)
 def generator_parts(logn, method):
     setting = Setting(scheme=FALCON, logn=logn, fpu_registers=False)
     parts = [*keygen_parts(FALCON, logn, method), *hash_parts(), *modq_parts()]
-    parts += [twin_part("keccak", setting), twin_part("ntt", setting)]
+    parts += [*portable_parts("keccak", setting), *portable_parts("ntt", setting)]
     if method == "reference":
-        parts += [*fft_parts(logn), binary64_part("c", "host")]
+        parts += [*fft_parts(logn), *binary64_parts("c", "host")]
     return parts
 
 

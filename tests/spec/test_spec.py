@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from falconet.errors import InputError
-from falconet.plan.kernels import choose_kernels, family
+from falconet.plan.kernels import choose_kernels, implementation_for
 from falconet.plan.library import plan_library
 from falconet.spec.files import (
     find_spec,
@@ -168,7 +168,10 @@ def test_a_pin_changes_one_knob_of_the_goals_preset(load):
 
     chosen = choose_kernels(spec)
 
-    assert chosen["keccak"].knobs == {**family("keccak").presets["compact"], "steps": "looped"}
+    assert chosen["keccak"].knobs == {
+        **implementation_for(spec, "keccak").presets["compact"],
+        "steps": "looped",
+    }
     assert chosen.pop("ntt").variant == "c"
     assert {choice.variant for choice in chosen.values()} == {"compact"}
     assert load(spec_text(spec)) == spec

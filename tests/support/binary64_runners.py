@@ -51,17 +51,17 @@ void batch_{op}(const uint64_t *in, uint64_t *out, uint32_t rows, uint32_t width
 )
 
 
-def write_sources(folder, part, extra=""):
-    """Writes the part and the driver; returns the names of the C files."""
-    sources = sources_for([part]) | {"driver.c": DRIVER + extra}
+def write_sources(folder, parts, extra=""):
+    """Writes the parts and the driver; returns the names of the C files."""
+    sources = sources_for(parts) | {"driver.c": DRIVER + extra}
     for name, text in sources.items():
         (folder / name).write_text(text)
     return [name for name in sources if name.endswith(".c")]
 
 
 class Host:
-    def __init__(self, folder, part, compiler=("gcc", "-O2"), extra=""):
-        files = write_sources(folder, part, extra)
+    def __init__(self, folder, parts, compiler=("gcc", "-O2"), extra=""):
+        files = write_sources(folder, parts, extra)
         command = [*compiler, *WARNINGS, "-shared", "-fPIC", *files, "-o", "batch.so"]
         subprocess.run(command, cwd=folder, check=True)
         self.library = ctypes.CDLL(str(folder / "batch.so"))
@@ -74,8 +74,8 @@ class Host:
 
 
 class Guest:
-    def __init__(self, folder, part, *, float_abi="hard", core="cortex-m4", flags=(), extra=""):
-        sources = sources_for([part]) | {"driver.c": DRIVER + extra}
+    def __init__(self, folder, parts, *, float_abi="hard", core="cortex-m4", flags=(), extra=""):
+        sources = sources_for(parts) | {"driver.c": DRIVER + extra}
         flags = (*(() if core == "cortex-m4" else M7), *WARNINGS, *flags)
         self.image = link_image(folder, sources, float_abi=float_abi, flags=flags)
         self.machine = Machine(self.image, cores_by_cpu()[core], timed=False)

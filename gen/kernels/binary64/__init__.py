@@ -1,49 +1,16 @@
-"""binary64 arithmetic on the Cortex-M4's integer unit. See docs/kernels/binary64.md."""
+"""binary64 arithmetic. Every implementation gives the same bits. See docs/kernels/binary64.md."""
 
-from falconet.asm import Module
-from falconet.kernels.binary64 import functions, newton
-from falconet.kernels.family import Family, Knobs, Setting
+from falconet.kernels.contract import Contract, Setting
+from falconet.kernels.parts import Part, common_files
 
-DOC = """binary64 arithmetic on integers. falconet_binary64.h states the contract.
-
-No branch or address depends on a value."""
-
-
-def describe(setting: Setting, knobs: Knobs) -> Module:
-    fast = bool(knobs["inline_scalars"])
-    module = Module(DOC, setting.fpu_registers, optimize="speed" if fast else "size")
-    unroll = newton.STEPS if fast else 1
-    module.function("falconet_f64_add", functions.add)
-    module.function("falconet_f64_sub", functions.sub, inline=fast)
-    module.function("falconet_f64_add_sub", functions.add_sub, inline=fast)
-    module.function("falconet_f64_mul", functions.mul)
-    module.function("falconet_f64_square", functions.square, inline=fast)
-    module.function("falconet_f64_div", functions.div, unroll=unroll)
-    module.function("falconet_f64_sqrt", functions.sqrt, unroll=unroll)
-    module.function("falconet_f64_from_int", functions.from_int)
-    module.function("falconet_f64_round", functions.nearest)
-    module.function("falconet_f64_floor", functions.floor)
-    module.function("falconet_f64_trunc", functions.trunc)
-    module.function("falconet_f64_to_fixed", functions.to_fixed)
-    inline = bool(knobs["inline_product"])
-    module.function("falconet_complex_product", functions.complex_product, inline=inline)
-    inline = bool(knobs["inline_butterflies"])
-    module.function("falconet_butterfly", functions.butterfly, inline=inline)
-    module.function("falconet_inverse_butterfly", functions.inverse_butterfly, inline=inline)
-    return module
+# Each implementation brings one of each: scalar arithmetic, and complex arithmetic on top of it.
+INTEGER_SCALARS = "common/binary64/integer/falconet_f64.h"
+COMPLEX_IN_C = "common/binary64/inline/falconet_complex.h"
+PORTABLE_C = "common/binary64/integer/falconet_f64.c"
 
 
-FAMILY = Family(
-    name="binary64",
-    knobs={
-        "inline_scalars": (False, True),
-        "inline_product": (False, True),
-        "inline_butterflies": (False, True),
-    },
-    presets={
-        "compact": {"inline_scalars": False, "inline_product": False, "inline_butterflies": False},
-        "balanced": {"inline_scalars": True, "inline_product": True, "inline_butterflies": False},
-        "unrolled": {"inline_scalars": True, "inline_product": True, "inline_butterflies": True},
-    },
-    describe=describe,
-)
+def portable(_: Setting) -> list[Part]:
+    return [Part("binary64", (COMPLEX_IN_C, INTEGER_SCALARS, PORTABLE_C), only_portable_c=True)]
+
+
+KERNEL = Contract("binary64", common_files("binary64", "binary64.h"), portable)

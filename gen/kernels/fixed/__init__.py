@@ -1,48 +1,40 @@
 """The fixed-point signer's passes, leaves and second NTT. See docs/kernels/fixed.md."""
 
-from falconet.asm import Module
-from falconet.kernels import ntt
-from falconet.kernels.family import Family, Knobs, Setting
-from falconet.kernels.fixed import bottom, leaves, passes
-from falconet.tables import fixed
+from falconet.kernels.contract import Contract, Setting
+from falconet.kernels.parts import Constant, Part, Table, common_files
+from falconet.tables import fixed, ntt
 
-DOC = """The fixed-point signer's kernels. falconet_fixed_kernels.h states the contracts.
-
-A number has 64 bits. To be multiplied it is cut into two signed digits; the product of the low
-digits is left out. No branch or address depends on a number."""
+FOLDER = "signers/fixed"
 
 
-def describe(setting: Setting, knobs: Knobs) -> Module:
-    module = Module(DOC, setting.fpu_registers, optimize="speed" if knobs["aligned"] else "size")
-    roots = module.table(
-        "falconet_fixed_roots",
-        fixed.root_words(setting.logn),
-        doc="For half = 1, 2, 4, ... and j < half: 2^63 exp(i pi (4j + 1)/(4 half)). "
-        "The high digits of both parts, then the low ones.",
-    )
-    for description in (passes.layer, passes.split, passes.twist, passes.couple):
-        module.function(f"falconet_fixed_{description.__name__}", description, roots)
-    for plain in (passes.merge, passes.diagonal, passes.reciprocal, passes.scaled_product):
-        module.function(f"falconet_fixed_{plain.__name__}", plain)
-    constants = fixed.sampler_constants(setting.scheme, setting.logn)
-    scales = fixed.scales(setting.scheme, setting.logn)
-    leaf = bottom.external_leaf if setting.external_sampler else bottom.leaf
-    module.function(bottom.LEAF, leaf, scales, constants)
-    module.function("falconet_fixed_bottom", bottom.bottom, roots)
-    module.function("falconet_fixed_trial", leaves.trial, constants)
-    ntt_knobs = ntt.FAMILY.presets[str(knobs["ntt"])]
-    ntt.add_transforms(module, fixed.SECOND_PRIME, setting.logn, ntt_knobs, "falconet_second")
-    return module
+def leaf_folder(external_sampler: bool) -> str:
+    return f"{FOLDER}/{'external' if external_sampler else 'internal'}"
 
 
-FAMILY = Family(
-    name="fixed",
-    knobs={"ntt": ("compact", "balanced", "unrolled"), "aligned": (False, True)},
-    presets={
-        "compact": {"ntt": "compact", "aligned": False},
-        "balanced": {"ntt": "balanced", "aligned": False},
-        "unrolled": {"ntt": "unrolled", "aligned": True},
-    },
-    describe=describe,
-    min_logn=4,
-)
+def portable(setting: Setting) -> list[Part]:
+    p, logn = fixed.SECOND_PRIME, setting.logn
+    files = [
+        *common_files(FOLDER, "fixed.c", "fixed_kernels.c", "fixed_bottom.c", "second_ntt.c"),
+        *common_files(leaf_folder(setting.external_sampler), "fixed_leaf.c"),
+    ]
+    constants = [Constant("SECOND_N_INVERSE", pow(1 << logn, -1, p), "1/n modulo p.")]
+    tables = [
+        Table(
+            "fixed_roots",
+            "int32_t",
+            fixed.root_words(logn),
+            "For half = 1, 2, 4, ... and j < half: 2^63 exp(i pi (4j + 1)/(4 half)). "
+            "The high digits of both parts, then the low ones.",
+        ),
+        Table(
+            "second_twiddles",
+            "uint16_t",
+            ntt.twiddles(p, logn),
+            "Powers of a root of x^n + 1 modulo p, in bit-reversed order.",
+        ),
+    ]
+    return [Part("fixed_kernels", files, constants, tables, only_portable_c=True)]
+
+
+_HEADERS = common_files(FOLDER, "fixed.h", "fixed_kernels.h", "fixed_bottom.h", "fixed_leaf.h")
+KERNEL = Contract("fixed_kernels", _HEADERS, portable)

@@ -1,45 +1,6 @@
-"""The FFT, the passes and the tree's bottom, on the Cortex-M7's FPU. See docs/kernels/fpu.md."""
+"""The binary64 FFT, and the passes of ffSampling and ffLDL. See docs/kernels/fpu.md."""
 
-from falconet.asm import Module
-from falconet.kernels.family import Family, Knobs, Setting
-from falconet.kernels.fpu import bottom, fft, passes
+from falconet.kernels.contract import Contract
 
-DOC = """Polynomials in binary64, on a double-precision FPU.
-
-Nothing is fused: vmla and vmls round the product, and then the sum. No branch or address depends
-on a value, but the time of the FPU's instructions does."""
-# What key generation needs. The other functions are the signer's.
-FFT_FUNCTIONS = ("falconet_fft", "falconet_inverse_fft", "falconet_fft_of_small")
-
-
-def describe(setting: Setting, knobs: Knobs) -> Module:
-    module = Module(DOC, fpu_registers=True)
-    layers, accumulate = int(knobs["merged_layers"]), bool(knobs["accumulate"])
-    module.function("falconet_fft", fft.forward, layers=layers, accumulate=accumulate)
-    module.function("falconet_inverse_fft", fft.inverse, layers=layers, accumulate=accumulate)
-    module.function("falconet_fft_of_small", fft.of_small, slots=1 << setting.logn - 1)
-    for name, description in (
-        ("split", passes.split),
-        ("merge", passes.merge),
-        ("merge_and_correct", passes.merge_and_correct),
-        ("split_diagonal", passes.split_diagonal),
-        ("ldl", passes.ldl),
-        ("store_bottom", bottom.store),
-        ("walk_bottom", bottom.walk),
-        ("walk_fresh_bottom", bottom.walk_fresh),
-    ):
-        module.function(f"falconet_{name}", description, accumulate=accumulate)
-    return module
-
-
-FAMILY = Family(
-    name="fpu",
-    knobs={"merged_layers": (1, 2), "accumulate": (False, True)},
-    presets={
-        "compact": {"merged_layers": 1, "accumulate": True},
-        "balanced": {"merged_layers": 2, "accumulate": True},
-        "unrolled": {"merged_layers": 2, "accumulate": True},
-    },
-    describe=describe,
-    min_logn=3,
-)
+# The operations that need these functions bring their headers and their portable C.
+KERNEL = Contract("fpu", (), lambda _: [])

@@ -1,56 +1,35 @@
-"""Keccak-f[1600] and its block functions for the Cortex-M4; see docs/kernels/keccak.md."""
+"""Keccak-f[1600] and its block functions. See docs/kernels/keccak.md."""
 
-from falconet.asm import Module
-from falconet.kernels.family import Family, Knobs, Setting
-from falconet.kernels.keccak import blocks, looped, scheduled
-
-# The only values that the looped steps take for the other knobs.
-_LOOPED: Knobs = {"rounds_per_loop": 1, "defer_rotations": False, "unroll_blocks": False}
+from falconet.kernels.contract import Contract, Setting
+from falconet.kernels.parts import Constant, Part, Table, common_files
+from falconet.tables import keccak
 
 
-def describe(setting: Setting, knobs: Knobs) -> Module:
-    """The three functions of falconet_keccak.h."""
-    if knobs["steps"] == "scheduled":
-        module = Module("Keccak-f[1600] on bit-interleaved lanes.", setting.fpu_registers, "speed")
-        rotations = scheduled.add_permutation(
-            module, rounds=int(knobs["rounds_per_loop"]), defer=bool(knobs["defer_rotations"])
-        )
-        blocks.add_interleaving(module, rotations, unroll=bool(knobs["unroll_blocks"]))
-        return module
-    for knob, value in _LOOPED.items():
-        if knobs[knob] != value:
-            raise ValueError(
-                f'Keccak with steps = "{knobs["steps"]}" needs {knob} = {str(value).lower()}; '
-                'other values need steps = "scheduled".'
-            )
-    module = Module("Keccak-f[1600] on plain lanes, in little code.", setting.fpu_registers, "size")
-    looped.add_permutation(module, nested=knobs["steps"] == "nested")
-    blocks.add_plain(module)
-    return module
+def portable_permutation() -> Part:
+    offsets = keccak.rotation_offsets()
+    places, rotations = [], []
+    x, y = 1, 0
+    for _step in range(24):
+        rotations.append(offsets[x + 5 * y])
+        x, y = y, (2 * x + 3 * y) % 5
+        places.append(x + 5 * y)
+    constants = keccak.round_constants()
+    return Part(
+        "keccak",
+        files=common_files("hash", "keccak_f.c"),
+        constants=[Constant("KECCAK_ROUNDS", len(constants), "Rounds of Keccak-f[1600].")],
+        tables=[
+            Table("keccak_round_constants", "uint64_t", constants, "What iota adds in each round."),
+            Table("keccak_cycle", "uint8_t", places, "The lanes that pi visits, after lane 1."),
+            Table("keccak_cycle_rotations", "uint8_t", rotations, "Rho on the way to each."),
+        ],
+        only_portable_c=True,
+    )
 
 
-FAMILY = Family(
-    name="keccak",
-    knobs={
-        "steps": ("scheduled", "looped", "nested"),
-        "rounds_per_loop": (1, 2, 4),
-        "defer_rotations": (False, True),
-        "unroll_blocks": (False, True),
-    },
-    presets={
-        "unrolled": {
-            "steps": "scheduled",
-            "rounds_per_loop": 2,
-            "defer_rotations": True,
-            "unroll_blocks": True,
-        },
-        "balanced": {
-            "steps": "scheduled",
-            "rounds_per_loop": 1,
-            "defer_rotations": True,
-            "unroll_blocks": False,
-        },
-        "compact": {"steps": "nested", **_LOOPED},
-    },
-    describe=describe,
-)
+def portable(_: Setting) -> list[Part]:
+    blocks = Part("keccak_lanes", common_files("hash", "keccak_lanes.c"), only_portable_c=True)
+    return [portable_permutation(), blocks]
+
+
+KERNEL = Contract("keccak", common_files("hash", "keccak.h"), portable)

@@ -1,110 +1,22 @@
-"""The NTT modulo q, its inverse and the pointwise product; see docs/kernels/ntt.md."""
+"""The NTT modulo q, its inverse and the pointwise product. See docs/kernels/ntt.md."""
 
-from falconet.asm import Kernel, Module
-from falconet.kernels.family import Family, Knobs, Setting
-from falconet.kernels.ntt import computed, merged
-from falconet.kernels.ntt.layout import ordered_twiddles, split
-from falconet.kernels.ntt.multiply import multiply
-from falconet.kernels.ntt.ranges import Modulus
-from falconet.kernels.ntt.sweep import Design
-
-CONTRACT = """
-
-Requires: values in [0, q); a is word-aligned.
-Ensures:  values in [0, q).
-Timing:   no branch or address depends on a value."""
-TRANSFORMS = {
-    "ntt": (False, "Slot i becomes the value at psi^(2 rev(i) + 1)."),
-    "inverse_ntt": (True, "The inverse of the NTT, the division by n included."),
-}
-OVERVIEW = """The number-theoretic transform modulo q = {q}, for n = {n}.
-
-A factor w is held as the word nearest to 2^32 w/q. Its product with an integer, modulo 2^32,
-is again such a fraction of q, with a small error. The high word of a fraction times q is the
-reduced residue. The generator has checked every range and error."""
+from falconet.kernels.contract import Contract, Setting
+from falconet.kernels.parts import Constant, Part, Table, common_files
+from falconet.tables import ntt
 
 
-def describe(setting: Setting, knobs: Knobs) -> Module:
-    q, logn = setting.scheme.q, setting.logn
-    module = Module(OVERVIEW.format(q=q, n=1 << logn), fpu_registers=setting.fpu_registers)
-    add_transforms(module, q, logn, knobs, "falconet")
-    paired, unroll = knobs["twiddles"] != "computed", int(knobs["unroll"])
-    module.function("falconet_ntt_multiply", multiply, q=q, logn=logn, paired=paired, unroll=unroll)
-    return module
-
-
-def add_transforms(module: Module, q: int, logn: int, knobs: Knobs, stem: str) -> None:
-    """Add <stem>_ntt and <stem>_inverse_ntt, modulo any prime that the ranges allow."""
-    modulus = Modulus(q)
-    layers, paired, unroll = int(knobs["layers"]), bool(knobs["paired"]), int(knobs["unroll"])
-    rolled = bool(knobs["rolled"])
-    if rolled and layers > 2:
-        raise ValueError("rolled passes have registers for at most 2 layers")
-    module.optimize = "speed" if knobs["aligned"] else "size"
-    design = None
-    if knobs["twiddles"] == "computed":
-        if (layers, paired, unroll, rolled) != (1, False, 1, True):
-            raise ValueError("computed twiddles need layers = 1, unroll = 1, rolled and not paired")
-        roots = computed.roots_table(module, modulus, logn, stem)
-        module.function(f"{stem}_ntt_layers", computed.layers, modulus, logn, roots)
-    else:
-        passes, words = split(logn, layers), knobs["twiddles"] == "words"
-        table = module.table(
-            f"{stem}_ntt_factors",
-            map(modulus.fraction if words else modulus.halfword, ordered_twiddles(q, passes)),
-            width=4 if words else 2,
-            doc="Twiddles by pass, group and layer, times "
-            + ("2^32/q." if words else "-2^32 modulo q."),
+def portable(setting: Setting) -> list[Part]:
+    q = setting.scheme.q
+    doc = "Powers of psi, a root of x^n + 1 modulo q, in bit-reversed order."
+    return [
+        Part(
+            "ntt",
+            files=common_files("modq", "ntt.c"),
+            constants=[Constant("N_INVERSE", pow(1 << setting.logn, -1, q), "1/n modulo q.")],
+            tables=[Table("ntt_twiddles", "uint16_t", ntt.twiddles(q, setting.logn), doc)],
+            only_portable_c=True,
         )
-        design = Design(modulus, passes, table, paired, unroll, rolled)
-
-    def transform(k: Kernel, summary: str, *, inverse: bool) -> None:
-        k.doc = summary + CONTRACT
-        if design:
-            merged.transform(k, design, inverse=inverse)
-        else:
-            computed.entry(k, modulus, f"{stem}_ntt_layers", inverse=inverse)
-
-    for name, (inverse, summary) in TRANSFORMS.items():
-        module.function(f"{stem}_{name}", transform, summary, inverse=inverse)
+    ]
 
 
-FAMILY = Family(
-    name="ntt",
-    knobs={
-        "twiddles": ("computed", "halfwords", "words"),
-        "layers": (1, 2, 3),
-        "paired": (False, True),
-        "unroll": (1, 2, 4),
-        "rolled": (False, True),
-        "aligned": (False, True),
-    },
-    presets={
-        "compact": {
-            "twiddles": "computed",
-            "layers": 1,
-            "paired": False,
-            "unroll": 1,
-            "rolled": True,
-            "aligned": False,
-        },
-        "balanced": {
-            "twiddles": "halfwords",
-            "layers": 2,
-            "paired": True,
-            "unroll": 1,
-            "rolled": True,
-            "aligned": False,
-        },
-        "unrolled": {
-            "twiddles": "words",
-            "layers": 3,
-            "paired": True,
-            "unroll": 2,
-            "rolled": False,
-            "aligned": True,
-        },
-    },
-    describe=describe,
-    min_logn=4,
-)
+KERNEL = Contract("ntt", common_files("modq", "ntt.h", "modq.h"), portable)

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from importlib import import_module
 from pkgutil import iter_modules
 
-from falconet.plan.parts import Part
+from falconet.kernels.parts import Part
 from falconet.spec.model import SECURE_DEGREES, Spec
 from falconet.spec.values import choose
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from falconet.kernels.avx2 import candidate, q32
 from falconet.kernels.avx2.rns import LANES, rns_module
+from falconet.kernels.parts import Part, Table
 from falconet.plan.keygen import NTT_PRODUCT_LOGN, Method, largest_transforms
-from falconet.plan.parts import Part, Table
 from falconet.spec.model import Spec
 from falconet.spec.scheme import Scheme
 from falconet.tables import fft, gaussian, rns

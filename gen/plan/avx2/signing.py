@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from falconet.kernels.avx2 import chacha, fft, squeeze, tree, trials
 from falconet.kernels.avx2.builder import Module
-from falconet.plan.parts import Part, Table
+from falconet.kernels.parts import Part, Table
 from falconet.spec.model import Spec
 from falconet.tables import gaussian
 from falconet.tables.fft import roots

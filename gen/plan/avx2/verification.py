@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from falconet.kernels.avx2 import keccak, ntt
 from falconet.kernels.avx2.builder import Module
+from falconet.kernels.parts import Constant, Part, Table
 from falconet.plan.batch import has_batch
-from falconet.plan.parts import Constant, Part, Table
 from falconet.spec.model import Spec
 
 DRAWS_PER_STEP = 8

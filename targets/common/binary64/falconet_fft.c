@@ -1,7 +1,8 @@
 #include "falconet_fft.h"
+#include "falconet_portable.h"
 #include "falconet_roots.h"
 
-void falconet_fft(falconet_complex *v, size_t slots)
+FALCONET_PORTABLE(void, falconet_fft)(falconet_complex *v, size_t slots)
 {
     for (size_t groups = 1, gap = slots / 2; gap > 0; groups *= 2, gap /= 2) {
         for (size_t i = 0; i < groups; i++) {
@@ -14,7 +15,7 @@ void falconet_fft(falconet_complex *v, size_t slots)
     }
 }
 
-void falconet_inverse_fft(falconet_complex *v, size_t slots)
+FALCONET_PORTABLE(void, falconet_inverse_fft)(falconet_complex *v, size_t slots)
 {
     int32_t layers = 0;
     for (size_t groups = slots / 2, gap = 1; groups > 0; groups /= 2, gap *= 2) {
@@ -33,7 +34,8 @@ void falconet_inverse_fft(falconet_complex *v, size_t slots)
     }
 }
 
-void falconet_fft_of_small(falconet_complex v[FALCONET_SLOTS], const int8_t small[FALCONET_N])
+FALCONET_PORTABLE(void, falconet_fft_of_small)
+(falconet_complex v[FALCONET_SLOTS], const int8_t small[FALCONET_N])
 {
     for (size_t j = 0; j < FALCONET_SLOTS; j++) {
         v[j].re = falconet_f64_from_int(small[j]);

@@ -4,6 +4,7 @@
  */
 #include "falconet_codec.h"
 #include "falconet_format_tables.h"
+#include "falconet_portable.h"
 #include "falconet_scheme.h"
 
 #define LOW_BITS FALCONET_GOLOMB_LOW_BITS
@@ -25,7 +26,7 @@ int falconet_decode_body(falconet_poly *s2, uint32_t *norm, const uint8_t *body,
     return rest == end;
 }
 
-uint32_t falconet_body_overflows(const falconet_poly *s2)
+FALCONET_PORTABLE(uint32_t, falconet_body_overflows)(const falconet_poly *s2)
 {
     uint32_t room = 8 * FALCONET_BODY_BYTES - SHORTEST_CODE_BITS * FALCONET_N;
     uint32_t margins = 0;
@@ -37,7 +38,8 @@ uint32_t falconet_body_overflows(const falconet_poly *s2)
     return (margins | room) >> 31;
 }
 
-size_t falconet_encode_body(uint8_t body[FALCONET_BODY_BYTES], const falconet_poly *s2)
+FALCONET_PORTABLE(size_t, falconet_encode_body)
+(uint8_t body[FALCONET_BODY_BYTES], const falconet_poly *s2)
 {
     falconet_bits queue = {0, 0};
     size_t length = 0;

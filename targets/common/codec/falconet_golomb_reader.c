@@ -1,9 +1,10 @@
 #include "falconet_codec.h"
 #include "falconet_format_tables.h"
+#include "falconet_portable.h"
 #include "falconet_scheme.h"
 
-const uint8_t *falconet_read_golomb(falconet_poly *s2, uint32_t *norm, const uint8_t *body,
-                                    size_t length)
+FALCONET_PORTABLE(const uint8_t *, falconet_read_golomb)
+(falconet_poly *s2, uint32_t *norm, const uint8_t *body, size_t length)
 {
     const uint8_t *end = body + length;
     falconet_bits queue = {0, 0};

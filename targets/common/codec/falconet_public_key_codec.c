@@ -1,6 +1,7 @@
-#include "falconet_codec.h"
-#include "falconet_scheme.h"
 #include "falconet_bytes.h"
+#include "falconet_codec.h"
+#include "falconet_portable.h"
+#include "falconet_scheme.h"
 
 /* Four fields fill seven bytes. Handling them together makes every shift a constant. */
 #define RESIDUE_BITS 14
@@ -15,7 +16,8 @@ FALCONET_INLINE uint32_t take_residue(falconet_bits *queue, const falconet_lone_
     return falconet_bits_take(queue, RESIDUE_BITS);
 }
 
-falconet_status falconet_decode_public_key(falconet_poly *slots, const uint8_t *pk, size_t pk_len)
+FALCONET_PORTABLE(falconet_status, falconet_decode_public_key)
+(falconet_poly *slots, const uint8_t *pk, size_t pk_len)
 {
     if (pk_len != FALCONET_PUBLIC_KEY_BYTES || pk[0] != FALCONET_PUBLIC_KEY_HEADER) {
         return FALCONET_ERROR_PUBLIC_KEY;
@@ -42,7 +44,8 @@ falconet_status falconet_decode_public_key(falconet_poly *slots, const uint8_t *
     return FALCONET_OK;
 }
 
-void falconet_encode_public_key(uint8_t pk[FALCONET_PUBLIC_KEY_BYTES], falconet_poly *slots)
+FALCONET_PORTABLE(void, falconet_encode_public_key)
+(uint8_t pk[FALCONET_PUBLIC_KEY_BYTES], falconet_poly *slots)
 {
     falconet_bits queue = {0, 0};
     falconet_public_key_from_slots(slots);

@@ -1,8 +1,10 @@
-#include "falconet_codec.h"
-#include "falconet_scheme.h"
 #include "falconet_bytes.h"
+#include "falconet_codec.h"
+#include "falconet_portable.h"
+#include "falconet_scheme.h"
 
-uint32_t falconet_decode_small(int8_t small[FALCONET_N], const uint8_t *bytes, uint32_t width)
+FALCONET_PORTABLE(uint32_t, falconet_decode_small)
+(int8_t small[FALCONET_N], const uint8_t *bytes, uint32_t width)
 {
     const falconet_lone_byte *next = bytes;
     const uint32_t sign = UINT32_C(1) << (width - 1);

@@ -2,6 +2,7 @@
 #include "falconet_arch.h"
 #include "falconet_keccak.h"
 #include "falconet_keccak_tables.h"
+#include "falconet_portable.h"
 
 /* Requires: count in [1, 63]. */
 static uint64_t rotate_lane(uint64_t lane, unsigned count)
@@ -9,7 +10,7 @@ static uint64_t rotate_lane(uint64_t lane, unsigned count)
     return falconet_shift_left64(lane, count) | falconet_shift_right64(lane, 64 - count);
 }
 
-void falconet_keccak_f(uint64_t state[25])
+FALCONET_PORTABLE(void, falconet_keccak_f)(uint64_t state[25])
 {
     for (unsigned round = 0; round < FALCONET_KECCAK_ROUNDS; round++) {
         /* Theta. The ends of `parity` repeat columns 4 and 0, so that no index wraps. */

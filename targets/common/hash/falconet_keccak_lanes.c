@@ -1,8 +1,10 @@
 /* Blocks into and out of a state of plain 64-bit lanes. */
 #include "falconet_bytes.h"
 #include "falconet_keccak.h"
+#include "falconet_portable.h"
 
-void falconet_keccak_xor_block(uint64_t state[25], const falconet_keccak_block *block)
+FALCONET_PORTABLE(void, falconet_keccak_xor_block)
+(uint64_t state[25], const falconet_keccak_block *block)
 {
     for (size_t lane = 0; lane < FALCONET_SHAKE_RATE / 8; lane++) {
         const uint8_t *bytes = block->bytes + 8 * lane;
@@ -11,7 +13,8 @@ void falconet_keccak_xor_block(uint64_t state[25], const falconet_keccak_block *
     }
 }
 
-void falconet_keccak_read_block(falconet_keccak_block *block, const uint64_t state[25])
+FALCONET_PORTABLE(void, falconet_keccak_read_block)
+(falconet_keccak_block *block, const uint64_t state[25])
 {
     for (size_t lane = 0; lane < FALCONET_SHAKE_RATE / 8; lane++) {
         uint64_t value = state[lane];

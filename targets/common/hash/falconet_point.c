@@ -1,10 +1,11 @@
 /* The time depends on the hash of nonce and message, which anyone with the message can compute. */
 #include "falconet_point.h"
+#include "falconet_portable.h"
 #include "falconet_scheme.h"
 
 #define DRAWS_IN_BLOCK (FALCONET_SHAKE_RATE / 2)
 
-void falconet_hash_to_point(falconet_point *point, falconet_shake *shake)
+FALCONET_PORTABLE(void, falconet_hash_to_point)(falconet_point *point, falconet_shake *shake)
 {
     uint16_t *out = point->c.at;
     size_t used = 0;

@@ -1,5 +1,6 @@
 /* The inner loops of subtracting a multiple. */
 #include "falconet_big.h"
+#include "falconet_portable.h"
 
 void falconet_big_multiply_add(uint32_t *sum, const uint32_t *a, int32_t x, const uint32_t *b,
                                int32_t y, size_t length, size_t stride)
@@ -25,8 +26,8 @@ FALCONET_INLINE uint32_t subtract_word(uint32_t *target, uint32_t word, uint32_t
     return (uint32_t)(sum >> FALCONET_WORD_BITS);
 }
 
-void falconet_big_subtract_shifted(const falconet_big_poly *a, const falconet_big_poly *b,
-                                   size_t shift)
+FALCONET_PORTABLE(void, falconet_big_subtract_shifted)
+(const falconet_big_poly *a, const falconet_big_poly *b, size_t shift)
 {
     size_t degree = falconet_big_degree(a);
     size_t skipped = shift / FALCONET_WORD_BITS;

@@ -1,5 +1,6 @@
 #include "falconet_candidate.h"
 #include "falconet_modq.h"
+#include "falconet_portable.h"
 
 #define DRAWN_LIMIT 127
 /* A try fails with a probability below 0.51, so this many do with one below 2^-248. */
@@ -11,7 +12,7 @@
  */
 static size_t falconet_draw_ahead(int8_t *small, uint32_t *sum, falconet_shake *stream);
 
-size_t falconet_draw_ahead(int8_t *small, uint32_t *sum, falconet_shake *stream)
+FALCONET_PORTABLE(size_t, falconet_draw_ahead)(int8_t *small, uint32_t *sum, falconet_shake *stream)
 {
     (void)small, (void)sum, (void)stream;
     return 0;

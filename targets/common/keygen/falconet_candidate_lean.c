@@ -1,10 +1,11 @@
 /* Candidates as FN-DSA draws and tests them. */
 #include "falconet_candidate.h"
+#include "falconet_portable.h"
 #include "falconet_q32.h"
 
 #define LEAN_SLOTS (FALCONET_N / 2)
 
-int32_t falconet_draw_coefficient(falconet_shake *stream)
+FALCONET_PORTABLE(int32_t, falconet_draw_coefficient)(falconet_shake *stream)
 {
     uint32_t sum = 0;
     for (unsigned draw = 0; draw < FALCONET_CANDIDATE_DRAWS; draw++) {
@@ -45,7 +46,8 @@ static void scale_adjoint(falconet_q32_complex *z, falconet_q32 factor)
  */
 static falconet_q32 falconet_q32_complement(falconet_q32_complex *f, falconet_q32_complex *g);
 
-falconet_q32 falconet_q32_complement(falconet_q32_complex *f, falconet_q32_complex *g)
+FALCONET_PORTABLE(falconet_q32, falconet_q32_complement)
+(falconet_q32_complex *f, falconet_q32_complex *g)
 {
     falconet_q32 inverses = 0;
     for (size_t j = 0; j < LEAN_SLOTS; j++) {

@@ -2,6 +2,7 @@
 #include "falconet_bytes.h"
 #include "falconet_candidate.h"
 #include "falconet_fft.h"
+#include "falconet_portable.h"
 
 #define LOW_63_BITS (UINT64_MAX >> 1)
 
@@ -17,7 +18,7 @@ FALCONET_INLINE uint32_t is_below_63(uint64_t a, uint64_t b)
     return falconet_opaque((uint32_t)((a - b) >> 32)) >> 31;
 }
 
-int32_t falconet_draw_coefficient(falconet_shake *stream)
+FALCONET_PORTABLE(int32_t, falconet_draw_coefficient)(falconet_shake *stream)
 {
     uint32_t sum = 0;
     for (unsigned draw = 0; draw < FALCONET_CANDIDATE_DRAWS; draw++) {

@@ -1,4 +1,5 @@
 #include "falconet_gcd.h"
+#include "falconet_portable.h"
 
 #include <string.h>
 
@@ -33,8 +34,8 @@ static void reduce_cofactor(uint32_t *a, const uint32_t *modulus, size_t length)
 static falconet_gcd_outcome falconet_gcd_run(const uint32_t *value, const uint32_t *modulus,
                                              size_t length, uint32_t *spare, uint32_t *scratch);
 
-falconet_gcd_outcome falconet_gcd_run(const uint32_t *value, const uint32_t *modulus, size_t length,
-                                      uint32_t *spare, uint32_t *scratch)
+FALCONET_PORTABLE(falconet_gcd_outcome, falconet_gcd_run)
+(const uint32_t *value, const uint32_t *modulus, size_t length, uint32_t *spare, uint32_t *scratch)
 {
     /* Throughout, a = a_cofactor value and b = b_cofactor value, modulo the modulus. */
     size_t bytes = length * sizeof(uint32_t);

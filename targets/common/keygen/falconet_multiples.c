@@ -1,4 +1,5 @@
 #include "falconet_multiples.h"
+#include "falconet_portable.h"
 #include "falconet_rns.h"
 #include "falconet_rns_tables.h"
 
@@ -33,8 +34,8 @@ uint32_t *falconet_prepare_multiples(falconet_big_poly *prepared, const falconet
     return falconet_big_end(prepared);
 }
 
-void falconet_ntt_product(const falconet_big_poly *product, const falconet_big_poly *prepared,
-                          const int32_t *x)
+FALCONET_PORTABLE(void, falconet_ntt_product)
+(const falconet_big_poly *product, const falconet_big_poly *prepared, const int32_t *x)
 {
     size_t degree = falconet_big_degree(product);
     for (size_t i = 0; i < product->length; i++) {
@@ -59,8 +60,8 @@ FALCONET_INLINE int32_t wrapped_factor(const int32_t *x, size_t i, size_t j, siz
     return i <= j ? x[j - i] : (int32_t)(0U - (uint32_t)x[degree + j - i]);
 }
 
-void falconet_schoolbook_product(const falconet_big_poly *product,
-                                 const falconet_big_poly *prepared, const int32_t *x)
+FALCONET_PORTABLE(void, falconet_schoolbook_product)
+(const falconet_big_poly *product, const falconet_big_poly *prepared, const int32_t *x)
 {
     size_t degree = falconet_big_degree(product);
     const uint32_t *a = prepared->words;

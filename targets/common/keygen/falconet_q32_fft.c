@@ -1,4 +1,5 @@
 /* The fixed-point FFT. The inverse halves in every layer. */
+#include "falconet_portable.h"
 #include "falconet_q32.h"
 #include "falconet_q32_tables.h"
 
@@ -15,7 +16,7 @@ FALCONET_INLINE falconet_q32_complex q32_root(size_t index)
     return root;
 }
 
-void falconet_q32_fft(falconet_q32_complex *v, size_t slots)
+FALCONET_PORTABLE(void, falconet_q32_fft)(falconet_q32_complex *v, size_t slots)
 {
     for (size_t groups = 1, gap = slots / 2; gap > 0; groups *= 2, gap /= 2) {
         for (size_t i = 0; i < groups; i++) {
@@ -32,7 +33,7 @@ void falconet_q32_fft(falconet_q32_complex *v, size_t slots)
     }
 }
 
-void falconet_q32_inverse_fft(falconet_q32_complex *v, size_t slots)
+FALCONET_PORTABLE(void, falconet_q32_inverse_fft)(falconet_q32_complex *v, size_t slots)
 {
     for (size_t groups = slots / 2, gap = 1; groups > 0; groups /= 2, gap *= 2) {
         for (size_t i = 0; i < groups; i++) {

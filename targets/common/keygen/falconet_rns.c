@@ -1,4 +1,5 @@
 #include "falconet_rns.h"
+#include "falconet_portable.h"
 #include "falconet_rns_tables.h"
 
 uint32_t falconet_rns_prime_value(size_t index)
@@ -23,7 +24,7 @@ static void set_prime_constants(falconet_prime *prime, size_t index)
     prime->word_base = falconet_rns_mul(0x80000000U, power, m);
 }
 
-void falconet_rns_prime(falconet_prime *prime, size_t index)
+FALCONET_PORTABLE(void, falconet_rns_prime)(falconet_prime *prime, size_t index)
 {
     set_prime_constants(prime, index);
     uint32_t root = falconet_rns_roots[index];
@@ -47,7 +48,7 @@ void falconet_rns_of_integers(uint32_t *residues, const int32_t *values, size_t 
     }
 }
 
-void falconet_rns_to_words(const falconet_big_poly *a, uint32_t *scratch)
+FALCONET_PORTABLE(void, falconet_rns_to_words)(const falconet_big_poly *a, uint32_t *scratch)
 {
     falconet_prime prime;
     falconet_big_poly joined = *a;

@@ -1,4 +1,5 @@
 /* The inner loops that pass between words and residues. */
+#include "falconet_portable.h"
 #include "falconet_rns.h"
 
 /* The integer whose lowest word is at `low` and whose top word is at `top`, modulo the prime. */
@@ -21,8 +22,8 @@ FALCONET_INLINE uint32_t residue_of_words(const uint32_t *low, const uint32_t *t
     return falconet_rns_mul(residue, one, m);
 }
 
-void falconet_rns_residues(uint32_t *residues, const falconet_big_poly *a,
-                           const falconet_prime *prime)
+FALCONET_PORTABLE(void, falconet_rns_residues)
+(uint32_t *residues, const falconet_big_poly *a, const falconet_prime *prime)
 {
     size_t degree = falconet_big_degree(a);
     const uint32_t *low = a->words;

@@ -2,6 +2,7 @@
  * The NTT modulo a 31-bit prime, with no table of twiddles. Taken in bit-reversed order, the groups
  * of a layer need the odd powers of one root in turn, so each twiddle costs one multiplication.
  */
+#include "falconet_portable.h"
 #include "falconet_rns.h"
 
 /* Add 1 to an offset below `degree` whose bits are read backwards. */
@@ -15,7 +16,7 @@ FALCONET_INLINE size_t rns_next_offset(size_t offset, size_t degree)
     return offset;
 }
 
-void falconet_rns_ntt(uint32_t *a, unsigned logn, const falconet_prime *prime)
+FALCONET_PORTABLE(void, falconet_rns_ntt)(uint32_t *a, unsigned logn, const falconet_prime *prime)
 {
     falconet_modulus m = prime->modulus;
     size_t degree = (size_t)1 << logn;
@@ -37,7 +38,8 @@ void falconet_rns_ntt(uint32_t *a, unsigned logn, const falconet_prime *prime)
     }
 }
 
-void falconet_rns_inverse_ntt(uint32_t *a, unsigned logn, const falconet_prime *prime)
+FALCONET_PORTABLE(void, falconet_rns_inverse_ntt)
+(uint32_t *a, unsigned logn, const falconet_prime *prime)
 {
     falconet_modulus m = prime->modulus;
     size_t degree = (size_t)1 << logn;

@@ -3,6 +3,7 @@
  * until depth 0. Which candidates this fails on decides which key a seed gives.
  */
 #include "falconet_multiples.h"
+#include "falconet_portable.h"
 #include "falconet_solver.h"
 #include "falconet_window.h"
 
@@ -18,7 +19,8 @@ static void falconet_q32_multiply_slots(falconet_q32_complex *v, const falconet_
 static void falconet_q32_divide_slots(falconet_q32_complex *v, const falconet_q32 *divisors);
 
 /* v = factor/v, for an integer factor. */
-void falconet_q32_invert_slots(falconet_q32_complex *v, size_t slots, uint32_t factor)
+FALCONET_PORTABLE(void, falconet_q32_invert_slots)
+(falconet_q32_complex *v, size_t slots, uint32_t factor)
 {
     for (size_t j = 0; j < slots; j++) {
         falconet_q32 norm = falconet_q32_norm(&v[j]);
@@ -27,8 +29,8 @@ void falconet_q32_invert_slots(falconet_q32_complex *v, size_t slots, uint32_t f
     }
 }
 
-void falconet_q32_multiply_slots(falconet_q32_complex *v, const falconet_q32_complex *by,
-                                 size_t slots)
+FALCONET_PORTABLE(void, falconet_q32_multiply_slots)
+(falconet_q32_complex *v, const falconet_q32_complex *by, size_t slots)
 {
     for (size_t j = 0; j < slots; j++) {
         v[j] = falconet_q32_complex_mul(v[j], by[j]);
@@ -36,7 +38,8 @@ void falconet_q32_multiply_slots(falconet_q32_complex *v, const falconet_q32_com
 }
 
 /* The n/2 slots, each by a real number. */
-void falconet_q32_divide_slots(falconet_q32_complex *v, const falconet_q32 *divisors)
+FALCONET_PORTABLE(void, falconet_q32_divide_slots)
+(falconet_q32_complex *v, const falconet_q32 *divisors)
 {
     for (size_t j = 0; j < FALCONET_N / 2; j++) {
         v[j].re = falconet_q32_div(v[j].re, divisors[j]);

@@ -1,4 +1,5 @@
 #include "falconet_window.h"
+#include "falconet_portable.h"
 
 static uint32_t word_bit_length(uint32_t word)
 {
@@ -69,8 +70,8 @@ static uint32_t ones_from(uint32_t first)
     return (0U - single_bit(first)) | falconet_mask_negative(first);
 }
 
-void falconet_window_read(falconet_q32_complex *v, const falconet_big_poly *a, uint32_t scale,
-                          size_t reach)
+FALCONET_PORTABLE(void, falconet_window_read)
+(falconet_q32_complex *v, const falconet_big_poly *a, uint32_t scale, size_t reach)
 {
     /* A window ends below bit scale + 32, so one word past the reach completes it. */
     window_weight weights[FALCONET_WINDOW_REACH + 1];

@@ -1,4 +1,5 @@
 #include "falconet_stored.h"
+#include "falconet_portable.h"
 
 /* That of the keys' own types: 8, but 4 on 32-bit x86. */
 typedef struct {
@@ -12,7 +13,8 @@ typedef struct {
  * lane, and so the first sum, since every step is one-to-one. The second adds up the lanes'
  * courses.
  */
-void falconet_stored_checksum(uint32_t checksum[2], const void *key, uint32_t length)
+FALCONET_PORTABLE(void, falconet_stored_checksum)
+(uint32_t checksum[2], const void *key, uint32_t length)
 {
     const uint32_t *body = (const uint32_t *)((const falconet_stored_header *)key + 1);
     size_t words = (length - sizeof(falconet_stored_header)) / 4;

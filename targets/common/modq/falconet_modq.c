@@ -1,6 +1,7 @@
 #include "falconet_modq.h"
+#include "falconet_portable.h"
 
-void falconet_ntt_of_small(falconet_poly *slots, const int8_t small[FALCONET_N])
+FALCONET_PORTABLE(void, falconet_ntt_of_small)(falconet_poly *slots, const int8_t small[FALCONET_N])
 {
     for (size_t i = 0; i < FALCONET_N; i++) {
         slots->at[i] = (uint16_t)falconet_modq_lift(small[i]);
@@ -22,7 +23,7 @@ static uint32_t invert_residue(uint32_t x)
 }
 
 /* Montgomery's trick: invert the product of all slots, then peel the factors off one by one. */
-uint32_t falconet_ntt_invert(falconet_poly *slots, falconet_poly *scratch)
+FALCONET_PORTABLE(uint32_t, falconet_ntt_invert)(falconet_poly *slots, falconet_poly *scratch)
 {
     uint32_t product = 1;
     for (size_t i = 0; i < FALCONET_N; i++) {

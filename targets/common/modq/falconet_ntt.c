@@ -1,8 +1,9 @@
 /* The portable NTT. Every sum below stays under q^2 + q < 2^28, as the reduction requires. */
 #include "falconet_modq.h"
 #include "falconet_ntt_tables.h"
+#include "falconet_portable.h"
 
-void falconet_ntt(falconet_poly *a)
+FALCONET_PORTABLE(void, falconet_ntt)(falconet_poly *a)
 {
     for (size_t groups = 1, gap = FALCONET_N / 2; gap > 0; groups *= 2, gap /= 2) {
         for (size_t i = 0; i < groups; i++) {
@@ -18,7 +19,7 @@ void falconet_ntt(falconet_poly *a)
     }
 }
 
-void falconet_inverse_ntt(falconet_poly *a)
+FALCONET_PORTABLE(void, falconet_inverse_ntt)(falconet_poly *a)
 {
     for (size_t groups = FALCONET_N / 2, gap = 1; groups > 0; groups /= 2, gap *= 2) {
         for (size_t i = 0; i < groups; i++) {
@@ -38,7 +39,7 @@ void falconet_inverse_ntt(falconet_poly *a)
     }
 }
 
-void falconet_ntt_multiply(falconet_poly *a, const falconet_poly *b)
+FALCONET_PORTABLE(void, falconet_ntt_multiply)(falconet_poly *a, const falconet_poly *b)
 {
     for (size_t i = 0; i < FALCONET_N; i++) {
         a->at[i] = (uint16_t)falconet_modq_reduce((uint32_t)a->at[i] * b->at[i]);

@@ -1,12 +1,13 @@
 #include "falconet_batch.h"
 #include "falconet_norm.h"
+#include "falconet_portable.h"
 
 #include <string.h>
 
 FALCONET_STATIC_ASSERT(slots_fit, sizeof(falconet_batch_slot) * FALCONET_BATCH_SLOTS <=
                                       sizeof(falconet_verify_batch_work));
 
-void falconet_keccak_f_several(uint64_t *const states[4], size_t count)
+FALCONET_PORTABLE(void, falconet_keccak_f_several)(uint64_t *const states[4], size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         falconet_keccak_f(states[i]);

@@ -1,9 +1,11 @@
 #include "falconet_norm.h"
 #include "falconet_point.h"
+#include "falconet_portable.h"
 
 #define SQUARED_LIMIT (FALCONET_COEFFICIENT_LIMIT * FALCONET_COEFFICIENT_LIMIT)
 
-uint32_t falconet_too_long(const falconet_poly *c, const falconet_poly *product, uint64_t s2_norm)
+FALCONET_PORTABLE(uint32_t, falconet_too_long)
+(const falconet_poly *c, const falconet_poly *product, uint64_t s2_norm)
 {
     uint64_t norm = s2_norm;
     uint32_t margins = 0;

@@ -9,6 +9,7 @@
  * the wider forms may be library calls that branch.
  */
 #include "falconet_f64.h"
+#include "falconet_portable.h"
 
 #define F64_BIAS 1023U
 #define F64_SIGN ((uint64_t)1 << 63)
@@ -108,14 +109,14 @@ FALCONET_INLINE falconet_f64 f64_pack(uint64_t sign, uint32_t exponent, uint64_t
     return (sign & F64_SIGN) + f64_join(field << 20, round_up) + (significand >> 11);
 }
 
-falconet_f64 falconet_f64_from_int(int32_t value)
+FALCONET_PORTABLE(falconet_f64, falconet_f64_from_int)(int32_t value)
 {
     uint32_t exponent = F64_BIAS + 63U;
     uint64_t significand = f64_normalise(falconet_magnitude(value), &exponent);
     return f64_pack(f64_join((uint32_t)value, 0), exponent, significand);
 }
 
-falconet_f64 falconet_f64_add(falconet_f64 x, falconet_f64 y)
+FALCONET_PORTABLE(falconet_f64, falconet_f64_add)(falconet_f64 x, falconet_f64 y)
 {
     /* Put the larger in x. Of two opposites take the positive one, so that they cancel to +0. */
     uint64_t swap = (x ^ y) & f64_mask_negative((x & ~F64_SIGN) - (y & ~F64_SIGN) - (x >> 63));
@@ -131,19 +132,19 @@ falconet_f64 falconet_f64_add(falconet_f64 x, falconet_f64 y)
     return f64_pack(x, exponent, sum);
 }
 
-falconet_f64 falconet_f64_sub(falconet_f64 x, falconet_f64 y)
+FALCONET_PORTABLE(falconet_f64, falconet_f64_sub)(falconet_f64 x, falconet_f64 y)
 {
     return falconet_f64_add(x, falconet_f64_neg(y));
 }
 
-void falconet_f64_add_sub(falconet_f64 *x, falconet_f64 *y)
+FALCONET_PORTABLE(void, falconet_f64_add_sub)(falconet_f64 *x, falconet_f64 *y)
 {
     falconet_f64 sum = falconet_f64_add(*x, *y);
     *y = falconet_f64_sub(*x, *y);
     *x = sum;
 }
 
-falconet_f64 falconet_f64_mul(falconet_f64 x, falconet_f64 y)
+FALCONET_PORTABLE(falconet_f64, falconet_f64_mul)(falconet_f64 x, falconet_f64 y)
 {
     uint64_t a = f64_significand(x);
     uint64_t b = f64_significand(y);
@@ -157,12 +158,12 @@ falconet_f64 falconet_f64_mul(falconet_f64 x, falconet_f64 y)
     return f64_pack(x ^ y, exponent, top | f64_any(f64_join((uint32_t)second, (uint32_t)bottom)));
 }
 
-falconet_f64 falconet_f64_square(falconet_f64 x)
+FALCONET_PORTABLE(falconet_f64, falconet_f64_square)(falconet_f64 x)
 {
     return falconet_f64_mul(x, x);
 }
 
-falconet_f64 falconet_f64_div(falconet_f64 x, falconet_f64 y)
+FALCONET_PORTABLE(falconet_f64, falconet_f64_div)(falconet_f64 x, falconet_f64 y)
 {
     uint64_t remainder = f64_significand(x) >> 11;
     uint64_t divisor = f64_significand(y) >> 11;
@@ -178,7 +179,7 @@ falconet_f64 falconet_f64_div(falconet_f64 x, falconet_f64 y)
     return f64_pack(x ^ y, exponent, quotient | f64_any(remainder));
 }
 
-falconet_f64 falconet_f64_sqrt(falconet_f64 x)
+FALCONET_PORTABLE(falconet_f64, falconet_f64_sqrt)(falconet_f64 x)
 {
     /* Make the power of two even. The rest is in [1, 4), with 53 bits after the point. */
     uint32_t twice_exponent = f64_exponent(x) + F64_BIAS;
@@ -204,23 +205,23 @@ static uint64_t f64_split_at_point(falconet_f64 x)
     return size | lost;
 }
 
-int32_t falconet_f64_round(falconet_f64 x)
+FALCONET_PORTABLE(int32_t, falconet_f64_round)(falconet_f64 x)
 {
     uint64_t fixed = f64_signed(f64_split_at_point(x), x);
     return (int32_t)f64_high(fixed + 0x7FFFFFFFU + (f64_high(fixed) & 1U));
 }
 
-int32_t falconet_f64_floor(falconet_f64 x)
+FALCONET_PORTABLE(int32_t, falconet_f64_floor)(falconet_f64 x)
 {
     return (int32_t)f64_high(f64_signed(f64_split_at_point(x), x));
 }
 
-int32_t falconet_f64_trunc(falconet_f64 x)
+FALCONET_PORTABLE(int32_t, falconet_f64_trunc)(falconet_f64 x)
 {
     return (int32_t)(uint32_t)f64_signed(f64_high(f64_split_at_point(x)), x);
 }
 
-uint64_t falconet_f64_to_fixed(falconet_f64 x)
+FALCONET_PORTABLE(uint64_t, falconet_f64_to_fixed)(falconet_f64 x)
 {
     uint32_t lost;
     uint64_t size = f64_shift_right(f64_significand(x), F64_BIAS - f64_exponent(x), &lost);

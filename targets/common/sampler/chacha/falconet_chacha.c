@@ -1,3 +1,4 @@
+#include "falconet_portable.h"
 #include "falconet_random.h"
 
 #define CHACHA_BLOCKS 8
@@ -32,7 +33,7 @@ static void chacha_rounds(uint32_t x[16])
     }
 }
 
-void falconet_random_refill(falconet_random *random)
+FALCONET_PORTABLE(void, falconet_random_refill)(falconet_random *random)
 {
     static const uint8_t constant[] = "expand 32-byte k";
     uint32_t input[16];

@@ -1,5 +1,6 @@
 #include "falconet_basis.h"
 #include "falconet_modq.h"
+#include "falconet_portable.h"
 #include "falconet_signer_tables.h"
 
 #include <string.h>
@@ -68,8 +69,9 @@ falconet_status falconet_root_node(const falconet_node *root, falconet_complex s
     return FALCONET_OK;
 }
 
-void falconet_target(falconet_complex t[FALCONET_N], const falconet_complex spectra[FALCONET_N],
-                     const falconet_poly *c, falconet_complex *spare)
+FALCONET_PORTABLE(void, falconet_target)
+(falconet_complex t[FALCONET_N], const falconet_complex spectra[FALCONET_N], const falconet_poly *c,
+ falconet_complex *spare)
 {
     for (size_t j = 0; j < FALCONET_SLOTS; j++) {
         spare[j].re = falconet_f64_from_int(c->at[j]);
@@ -117,9 +119,9 @@ static void add_key_product(falconet_poly *sum, falconet_vector_scratch *scratch
     add_product(sum, scratch, scratch->small);
 }
 
-falconet_status falconet_short_vector(falconet_vector_scratch *scratch,
-                                      const falconet_walker *walker, falconet_complex z[FALCONET_N],
-                                      const uint8_t *sk, const int8_t big_g[FALCONET_N])
+FALCONET_PORTABLE(falconet_status, falconet_short_vector)
+(falconet_vector_scratch *scratch, const falconet_walker *walker, falconet_complex z[FALCONET_N],
+ const uint8_t *sk, const int8_t big_g[FALCONET_N])
 {
     if (falconet_reveal_any(FALCONET_PUBLIC_KEY_INVALID, walker->faults)) {
         return FALCONET_ERROR_KEY_RANGE;

@@ -1,4 +1,5 @@
 #include "falconet_bottom.h"
+#include "falconet_portable.h"
 #include "falconet_signer_tables.h"
 
 /* A faulty leaf is noted and replaced, so the walk ends as usual and does not tell which it was. */
@@ -12,8 +13,8 @@ static falconet_f64 leaf_inverse_width(falconet_walker *walker, falconet_f64 e)
                             falconet_f64_from_bits(FALCONET_INVERSE_SIGMA));
 }
 
-void falconet_store_bottom(falconet_walker *walker, falconet_complex *below,
-                           const falconet_node *node)
+FALCONET_PORTABLE(void, falconet_store_bottom)
+(falconet_walker *walker, falconet_complex *below, const falconet_node *node)
 {
     below->re = leaf_inverse_width(walker, *node->d_prime);
     below->im = leaf_inverse_width(walker, *node->a);
@@ -29,16 +30,16 @@ static falconet_complex sample_slot(falconet_walker *walker, const falconet_comp
 }
 
 /* Not inlined: the passes would lie on top of its locals. */
-FALCONET_NOINLINE void falconet_walk_bottom(falconet_walker *walker, falconet_complex *t,
-                                            const falconet_complex *m,
-                                            const falconet_complex *below)
+FALCONET_PORTABLE(FALCONET_NOINLINE void, falconet_walk_bottom)
+(falconet_walker *walker, falconet_complex *t, const falconet_complex *m,
+ const falconet_complex *below)
 {
     falconet_correct(t, t + 1, sample_slot(walker, t + 1, below->re), m);
     t[0] = sample_slot(walker, t, below->im);
 }
 
-FALCONET_NOINLINE void falconet_walk_fresh_bottom(falconet_walker *walker, falconet_complex *t,
-                                                  const falconet_node *node)
+FALCONET_PORTABLE(FALCONET_NOINLINE void, falconet_walk_fresh_bottom)
+(falconet_walker *walker, falconet_complex *t, const falconet_node *node)
 {
     falconet_complex widths;
     falconet_store_bottom(walker, &widths, node);

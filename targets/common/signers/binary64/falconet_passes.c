@@ -1,4 +1,5 @@
 #include "falconet_passes.h"
+#include "falconet_portable.h"
 #include "falconet_roots.h"
 
 FALCONET_INLINE void halve_complex(falconet_complex *z)
@@ -7,7 +8,8 @@ FALCONET_INLINE void halve_complex(falconet_complex *z)
     z->im = falconet_f64_half(z->im);
 }
 
-void falconet_split(falconet_complex *halves, const falconet_complex *v, size_t slots)
+FALCONET_PORTABLE(void, falconet_split)
+(falconet_complex *halves, const falconet_complex *v, size_t slots)
 {
     size_t half = slots / 2;
     for (size_t j = 0; j < half; j++) {
@@ -30,16 +32,17 @@ static void merge_pair(falconet_complex pair[2], const falconet_complex *halves,
     falconet_butterfly(pair, pair + 1, &root);
 }
 
-void falconet_merge(falconet_complex *v, const falconet_complex *halves, size_t slots)
+FALCONET_PORTABLE(void, falconet_merge)
+(falconet_complex *v, const falconet_complex *halves, size_t slots)
 {
     for (size_t j = 0; j < slots / 2; j++) {
         merge_pair(v + 2 * j, halves, slots / 2, j);
     }
 }
 
-void falconet_merge_and_correct(falconet_complex *t0, falconet_complex *t1,
-                                const falconet_complex *halves, const falconet_complex *m,
-                                size_t slots)
+FALCONET_PORTABLE(void, falconet_merge_and_correct)
+(falconet_complex *t0, falconet_complex *t1, const falconet_complex *halves,
+ const falconet_complex *m, size_t slots)
 {
     falconet_complex z1[2];
     for (size_t i = 0; i < slots; i++) {
@@ -50,7 +53,8 @@ void falconet_merge_and_correct(falconet_complex *t0, falconet_complex *t1,
     }
 }
 
-void falconet_split_diagonal(falconet_f64 *e, falconet_complex *odd, size_t slots)
+FALCONET_PORTABLE(void, falconet_split_diagonal)
+(falconet_f64 *e, falconet_complex *odd, size_t slots)
 {
     size_t half = slots / 2;
     for (size_t j = 0; j < half; j++) {
@@ -63,8 +67,9 @@ void falconet_split_diagonal(falconet_f64 *e, falconet_complex *odd, size_t slot
     }
 }
 
-void falconet_ldl(falconet_complex *b, falconet_f64 *d_prime, const falconet_f64 *a,
-                  const falconet_f64 *d, size_t slots)
+FALCONET_PORTABLE(void, falconet_ldl)
+(falconet_complex *b, falconet_f64 *d_prime, const falconet_f64 *a, const falconet_f64 *d,
+ size_t slots)
 {
     const falconet_f64 one = falconet_f64_from_int(1);
     for (size_t j = 0; j < slots; j++) {

@@ -1,4 +1,5 @@
 #include "falconet_walk.h"
+#include "falconet_portable.h"
 
 #define BOTTOM FALCONET_BOTTOM_SLOTS
 
@@ -64,8 +65,9 @@ static void go_up(const walk_targets *targets, size_t left)
     }
 }
 
-void falconet_walk(falconet_walker *walker, falconet_complex t[FALCONET_N],
-                   const falconet_node *root, falconet_complex *spare)
+FALCONET_PORTABLE(void, falconet_walk)
+(falconet_walker *walker, falconet_complex t[FALCONET_N], const falconet_node *root,
+ falconet_complex *spare)
 {
     /* The deeper nodes also take the place of the child's t0, which is split anew at its turn. */
     const walk_targets targets = {t, spare + FALCONET_SLOTS, spare, 3};
@@ -90,7 +92,7 @@ void falconet_walk(falconet_walker *walker, falconet_complex t[FALCONET_N],
     }
 }
 
-void falconet_store_tree(falconet_walker *walker, const falconet_node *root)
+FALCONET_PORTABLE(void, falconet_store_tree)(falconet_walker *walker, const falconet_node *root)
 {
     falconet_complex *next = root->m + FALCONET_SLOTS;
     for (size_t left = FALCONET_SLOTS; left > 0; left -= BOTTOM) {
@@ -117,8 +119,9 @@ static size_t stored_size(size_t slots)
     return size;
 }
 
-void falconet_walk_stored(falconet_walker *walker, falconet_complex t[FALCONET_N],
-                          const falconet_complex tree[FALCONET_TREE_SLOTS], falconet_complex *spare)
+FALCONET_PORTABLE(void, falconet_walk_stored)
+(falconet_walker *walker, falconet_complex t[FALCONET_N],
+ const falconet_complex tree[FALCONET_TREE_SLOTS], falconet_complex *spare)
 {
     const walk_targets targets = {t, spare, spare + FALCONET_SLOTS, 2};
     const falconet_complex *next = tree + FALCONET_SLOTS;

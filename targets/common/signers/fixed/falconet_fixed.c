@@ -1,6 +1,8 @@
 #include "falconet_fixed.h"
+#include "falconet_portable.h"
 
-falconet_fixed falconet_fixed_scaled_product(falconet_fixed a, falconet_fixed b, uint32_t shift)
+FALCONET_PORTABLE(falconet_fixed, falconet_fixed_scaled_product)
+(falconet_fixed a, falconet_fixed b, uint32_t shift)
 {
     uint64_t high = falconet_fixed_high(a, b);
     high -= b & falconet_fixed_wide(falconet_mask_negative((uint32_t)(a >> 32)));

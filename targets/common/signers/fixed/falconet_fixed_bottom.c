@@ -1,7 +1,8 @@
 #include "falconet_fixed_bottom.h"
+#include "falconet_portable.h"
 
-void falconet_fixed_bottom(falconet_fixed_walker *walker, falconet_fixed t[4],
-                           const falconet_fixed node[3])
+FALCONET_PORTABLE(void, falconet_fixed_bottom)
+(falconet_fixed_walker *walker, falconet_fixed t[4], const falconet_fixed node[3])
 {
     size_t mirrored = walker->mirror & 1;
     falconet_fixed_split(t, 1);

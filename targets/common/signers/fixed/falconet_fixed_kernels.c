@@ -1,5 +1,6 @@
 #include "falconet_fixed_kernels.h"
 #include "falconet_fixed_kernels_tables.h"
+#include "falconet_portable.h"
 #include "falconet_sampler_kernels.h"
 
 #define FIXED_NEWTON_STEPS 3
@@ -18,14 +19,14 @@ FALCONET_INLINE void turn_slot(falconet_fixed v[2], size_t half, size_t j, int s
                               falconet_fixed_product(re, sine, sign));
 }
 
-void falconet_fixed_twist(falconet_fixed *v, size_t half)
+FALCONET_PORTABLE(void, falconet_fixed_twist)(falconet_fixed *v, size_t half)
 {
     for (size_t j = 0; j < half; j++) {
         turn_slot(v + 2 * j, half, j, 1);
     }
 }
 
-void falconet_fixed_layer(falconet_fixed *v, size_t half, size_t slots)
+FALCONET_PORTABLE(void, falconet_fixed_layer)(falconet_fixed *v, size_t half, size_t slots)
 {
     for (falconet_fixed *even = v; even < v + 2 * slots; even += 4 * half) {
         falconet_fixed *odd = even + 2 * half;
@@ -38,7 +39,7 @@ void falconet_fixed_layer(falconet_fixed *v, size_t half, size_t slots)
     }
 }
 
-void falconet_fixed_split(falconet_fixed *t, size_t half)
+FALCONET_PORTABLE(void, falconet_fixed_split)(falconet_fixed *t, size_t half)
 {
     for (size_t j = 0; j < half; j++) {
         falconet_fixed *even = t + 2 * j;
@@ -65,7 +66,7 @@ static uint32_t leading_zeros(uint32_t word)
     return zeros;
 }
 
-falconet_fixed falconet_fixed_reciprocal(falconet_fixed x, uint32_t *zeros)
+FALCONET_PORTABLE(falconet_fixed, falconet_fixed_reciprocal)(falconet_fixed x, uint32_t *zeros)
 {
     *zeros = leading_zeros((uint32_t)(x >> 32));
     uint64_t normal = 2 * falconet_fixed_raise(x, *zeros - 1);
@@ -83,7 +84,8 @@ falconet_fixed falconet_fixed_reciprocal(falconet_fixed x, uint32_t *zeros)
            (uint64_t)(falconet_mul_wide_signed((int32_t)(r >> 1), error) >> 27);
 }
 
-void falconet_fixed_diagonal(falconet_fixed *e, size_t half, falconet_fixed *second)
+FALCONET_PORTABLE(void, falconet_fixed_diagonal)
+(falconet_fixed *e, size_t half, falconet_fixed *second)
 {
     for (size_t j = 0; j < half; j++) {
         falconet_fixed sum = falconet_fixed_add(e[j], e[half + j]);
@@ -107,8 +109,8 @@ static falconet_fixed coupling(falconet_fixed y, falconet_fixed lambda, uint32_t
                                   falconet_fixed_digits(lambda ^ falconet_fixed_wide(mirror)), 1);
 }
 
-void falconet_fixed_couple(falconet_fixed *t, size_t half, const falconet_fixed *lambda,
-                           uint32_t mirror)
+FALCONET_PORTABLE(void, falconet_fixed_couple)
+(falconet_fixed *t, size_t half, const falconet_fixed *lambda, uint32_t mirror)
 {
     falconet_fixed *y = t + 2 * half;
     falconet_fixed_twist(y, half);
@@ -117,8 +119,8 @@ void falconet_fixed_couple(falconet_fixed *t, size_t half, const falconet_fixed 
     }
 }
 
-void falconet_fixed_merge(falconet_fixed *u, size_t half, const falconet_fixed *lambda,
-                          uint32_t mirror)
+FALCONET_PORTABLE(void, falconet_fixed_merge)
+(falconet_fixed *u, size_t half, const falconet_fixed *lambda, uint32_t mirror)
 {
     falconet_fixed *y = u + 2 * half;
     for (size_t i = 0; i < 2 * half; i++) {
@@ -129,7 +131,8 @@ void falconet_fixed_merge(falconet_fixed *u, size_t half, const falconet_fixed *
     }
 }
 
-uint64_t falconet_fixed_trial(falconet_fixed_gaussian *gaussian, uint32_t size, uint32_t side)
+FALCONET_PORTABLE(uint64_t, falconet_fixed_trial)
+(falconet_fixed_gaussian *gaussian, uint32_t size, uint32_t side)
 {
     /* The distance from the centre has the unit 2^59; the exponent, to base 2, the unit 2^54. */
     uint64_t fraction = gaussian->centre ^ falconet_fixed_wide(falconet_opaque(0U - side));

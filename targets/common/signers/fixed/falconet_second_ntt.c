@@ -1,8 +1,9 @@
 /* The portable NTT modulo the second prime p. Every sum stays under 2p^2 < 2^30. */
 #include "falconet_fixed_kernels.h"
 #include "falconet_fixed_kernels_tables.h"
+#include "falconet_portable.h"
 
-void falconet_second_ntt(falconet_poly *a)
+FALCONET_PORTABLE(void, falconet_second_ntt)(falconet_poly *a)
 {
     for (size_t groups = 1, gap = FALCONET_N / 2; gap > 0; groups *= 2, gap /= 2) {
         for (size_t i = 0; i < groups; i++) {
@@ -18,7 +19,7 @@ void falconet_second_ntt(falconet_poly *a)
     }
 }
 
-void falconet_second_inverse_ntt(falconet_poly *a)
+FALCONET_PORTABLE(void, falconet_second_inverse_ntt)(falconet_poly *a)
 {
     for (size_t groups = FALCONET_N / 2, gap = 1; groups > 0; groups /= 2, gap *= 2) {
         for (size_t i = 0; i < groups; i++) {

@@ -1,7 +1,8 @@
 #include "falconet_fixed_leaf.h"
+#include "falconet_portable.h"
 
-void falconet_fixed_leaf(falconet_fixed_walker *walker, falconet_fixed t[2],
-                         const falconet_fixed *leaf)
+FALCONET_PORTABLE(void, falconet_fixed_leaf)
+(falconet_fixed_walker *walker, falconet_fixed t[2], const falconet_fixed *leaf)
 {
     falconet_fixed_gaussian gaussian;
     falconet_fixed_set_width(&gaussian, leaf_kappa(*leaf, walker->mirror));

@@ -1,0 +1,93 @@
+"""A kernel is a contract with portable C. An implementation replaces some or all of that C.
+
+Each folder of this package defines KERNEL. Each of its modules that defines IMPLEMENTATION is found
+by itself, so a new implementation is a new module and nothing else.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import TYPE_CHECKING
+
+from falconet.kernels.parts import Part
+
+if TYPE_CHECKING:
+    from falconet.asm import Module
+    from falconet.spec.cores import Core
+    from falconet.spec.scheme import Scheme
+
+Knob = int | str | bool
+Knobs = Mapping[str, Knob]
+ASSEMBLY = "assembly"
+
+
+@dataclass(frozen=True)
+class Setting:
+    """The facts of a build that a kernel may depend on. No knob changes these.
+
+    `features` are those of the core that a kernel may use on this build's data, in alphabetical
+    order. Where the build has secrets, they leave out a multiplier whose time varies.
+    """
+
+    scheme: "Scheme"
+    logn: int
+    fpu_registers: bool
+    external_sampler: bool = False
+    features: tuple[str, ...] = ("dsp", "long-multiply", "thumb2")
+
+
+@dataclass(frozen=True)
+class Contract:
+    """`headers` state the contract, and `portable` gives the C that every core can run.
+
+    `stem` names the file of an implementation's assembly.
+    """
+
+    stem: str
+    headers: Sequence[str]
+    portable: Callable[[Setting], Sequence[Part]]
+
+
+def _no_assembly(_setting: Setting, _knobs: Knobs) -> "Module":
+    raise TypeError("only assembly has a description")
+
+
+@dataclass(frozen=True)
+class Implementation:
+    """One way to provide a kernel's functions, and the variants that its knobs span.
+
+    It serves the cores of `isa` (None is any) that have all the features that it `requires`, and
+    none that it `avoids`. Below `min_logn` it serves no build.
+
+    Assembly comes from `describe`, and replaces the functions that it exports; the others stay in
+    portable C. `describe` raises ValueError, with a sentence for the user, if a combination of
+    knobs cannot be built. `knobs` lists the allowed values of each, and every preset sets them all.
+
+    `parts` is for an implementation that brings files, or replaces functions without assembly.
+    """
+
+    variant: str = ASSEMBLY
+    isa: str | None = "thumb"
+    requires: tuple[str, ...] = ()
+    avoids: tuple[str, ...] = ()
+    knobs: Mapping[str, tuple[Knob, ...]] = field(default_factory=dict)
+    presets: Mapping[str, Knobs] = field(default_factory=dict)
+    describe: Callable[[Setting, Knobs], "Module"] = _no_assembly
+    parts: Callable[["Core", "Module | None"], Sequence[Part]] | None = None
+    min_logn: int = 2
+
+
+def contract_of(kernel: str) -> Contract:
+    found: Contract = import_module(f"{__package__}.{kernel}").KERNEL
+    return found
+
+
+@cache
+def implementations_of(kernel: str) -> list[Implementation]:
+    """Those that require the most come first."""
+    package = import_module(f"{__package__}.{kernel}")
+    modules = (f"{package.__name__}.{found.name}" for found in iter_modules(package.__path__))
+    found = (getattr(import_module(name), "IMPLEMENTATION", None) for name in modules)
+    return sorted(filter(None, found), key=lambda one: -len(one.requires))

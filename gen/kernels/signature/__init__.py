@@ -1,0 +1,12 @@
+"""Decompress, and the test of a signature's norm. See docs/kernels/signature.md."""
+
+from falconet.kernels.contract import Contract, Setting
+from falconet.kernels.parts import Part, common_files
+
+
+def portable(_: Setting) -> list[Part]:
+    files = [*common_files("codec", "golomb_reader.c"), *common_files("verify", "norm.c")]
+    return [Part("signature_kernels", files, only_portable_c=True)]
+
+
+KERNEL = Contract("signature_kernels", (), portable)
