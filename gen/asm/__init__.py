@@ -1,22 +1,21 @@
-"""A Thumb-2 builder with virtual registers; docs/kernels/builder.md shows how to use it."""
+"""The assembly builder's core, which knows no instruction set (docs/kernels/builder.md)."""
 
-from falconet.asm.code import BuilderError, Double, Frame, Label, Reg, Slot, Table, is_immediate
-from falconet.asm.doubles import Fpu
+from falconet.asm.code import BuilderError, Frame, Goal, Label, Reg, Slot, Table
 from falconet.asm.kernel import Kernel, Subroutine
-from falconet.asm.module import Function, Module
+from falconet.asm.listing import Function
+from falconet.asm.module import Module, ModuleOf
 
 __all__ = [
     "BuilderError",
-    "Double",
-    "Fpu",
     "Frame",
     "Function",
+    "Goal",
     "Kernel",
     "Label",
     "Module",
+    "ModuleOf",
     "Reg",
     "Slot",
     "Subroutine",
     "Table",
-    "is_immediate",
 ]

@@ -1,28 +1,15 @@
-"""Register allocation by graph colouring. Nothing is spilled: a description stashes by itself."""
+"""Register allocation by graph colouring."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from falconet.asm.code import (
-    LR,
-    USABLE,
-    Assignment,
-    BuilderError,
-    Goal,
-    Reg,
-    Transfer,
-    register_name,
-)
+from falconet.asm.code import Assignment, BuilderError, Form, Goal, Reg, Registers, Transfer
+from falconet.asm.encoding import Encoding
 from falconet.asm.liveness import Liveness
-from falconet.asm.narrow import Form, narrow_forms
+from falconet.asm.timing import Timing
 
-# The order in which registers are taken into use. r12 needs no saving, but has few short forms.
-PALETTES = {
-    "speed": (0, 1, 2, 3, 12, 4, 5, 6, 7, 8, 10, 11, LR),
-    "size": (0, 1, 2, 3, 4, 5, 6, 7, 12, LR, 8, 10, 11),
-}
 ATTEMPTS = 60
 # Bounds the variables visited while polishing, and so the time that a long kernel takes.
 POLISH_EFFORT = 150_000
@@ -39,7 +26,9 @@ class Wish:
 class Constraints:
     """Dictionaries stand in for sets throughout, so that the order of visits repeats."""
 
-    def __init__(self, liveness: Liveness, goal: Goal) -> None:
+    def __init__(
+        self, liveness: Liveness, room: int, encoding: Encoding, timing: Timing, goal: Goal
+    ) -> None:
         self.variables = liveness.variables
         self.conflicts: dict[Reg, dict[Reg, None]] = {reg: {} for reg in self.variables}
         # (other, distance): in a register list, `other` comes that many places later.
@@ -48,7 +37,7 @@ class Constraints:
         self.wishes: dict[Reg, list[Wish]] = defaultdict(list)
         self.pressure = 0
 
-        after_flash = False
+        wide_stalls = False
         for step in liveness.code:
             live = liveness.after(step)
             copied = step.uses if step.is_copy else ()
@@ -60,11 +49,11 @@ class Constraints:
                 self._separate(a, b)
             needed = dict.fromkeys(reg for reg in (*live, *step.defs) if reg not in copied)
             self.pressure = max(self.pressure, len(needed))
-            if len(needed) > len(USABLE):
+            if len(needed) > room:
                 names = ", ".join(reg.name for reg in needed if reg.name) or "none"
                 raise BuilderError(
                     f"out of registers at {step.origin}: {len(needed)} values are live at "
-                    f"{step.mnemonic}, and {len(USABLE)} registers exist (named values: {names})"
+                    f"{step.mnemonic}, and {room} registers exist (named values: {names})"
                 )
             if step.operands and isinstance(step.operands[0], Transfer):
                 for (i, a), (j, b) in combinations(enumerate(step.operands[0].registers), 2):
@@ -78,9 +67,9 @@ class Constraints:
                 self.copies[b].append(a)
                 self._wish(4 * cycle, [Form(same=(a, b))])
             else:
-                forms = narrow_forms(step, liveness.flags_after(step))
-                self._wish(cycle if after_flash else 1, forms)
-            after_flash = step.loads_from_flash
+                forms = encoding.forms(step, liveness.flags_after(step))
+                self._wish(cycle if wide_stalls else 1, forms)
+            wide_stalls = timing.wide_stalls_after(step)
 
     def _separate(self, a: Reg, b: Reg) -> None:
         if a is not b:
@@ -203,27 +192,37 @@ class Colouring:
         return False
 
 
-def allocate(liveness: Liveness, goal: Goal) -> Assignment:
-    """A register for each variable, from as few registers as can be found."""
-    rules = Constraints(liveness, goal)
+def allocate(
+    liveness: Liveness,
+    registers: Registers,
+    palette: Sequence[int],
+    encoding: Encoding,
+    timing: Timing,
+    goal: Goal,
+) -> Assignment:
+    """A register for each variable, from as few as can be found. Nothing is spilled.
+
+    Registers are taken into use in the order of `palette`.
+    """
+    rules = Constraints(liveness, len(palette), encoding, timing, goal)
     pinned = dict.fromkeys(reg.pin for reg in rules.variables if reg.pin is not None)
-    preference = list(dict.fromkeys((*PALETTES[goal][:4], *pinned, *PALETTES[goal])))
+    preference = list(dict.fromkeys((*registers.arguments, *pinned, *palette)))
     for reg in rules.variables:
         if reg.pin is not None and any(other.pin == reg.pin for other in rules.conflicts[reg]):
             raise BuilderError(
-                f"two live values need {register_name(reg.pin)}, from {_origin(liveness, reg)}"
+                f"two live values need {registers.names[reg.pin]}, from {_origin(liveness, reg)}"
             )
 
     stuck = None
-    for size in range(max(rules.pressure, len({0, 1, 2, 3, *pinned})), len(USABLE) + 1):
+    for size in range(max(rules.pressure, len({*registers.arguments, *pinned})), len(palette) + 1):
         # Program order is best for straight code. Whatever fails goes first the next time.
         urgent = [reg for reg in rules.variables if reg in rules.order]
-        for _ in range(ATTEMPTS if size == len(USABLE) else ATTEMPTS // 4):
+        for _ in range(ATTEMPTS if size == len(palette) else ATTEMPTS // 4):
             colouring = Colouring(rules, preference[:size])
             stuck = colouring.fill((*urgent, *rules.variables))
             if stuck is None:
                 colouring.polish()
-                _check(rules, colouring.of)
+                _check(rules, palette, colouring.of)
                 return colouring.of
             urgent.insert(0, stuck)
     assert stuck is not None
@@ -237,12 +236,12 @@ def _origin(liveness: Liveness, reg: Reg) -> str:
     return next(step.origin for step in liveness.code if reg in step.defs or reg in step.uses)
 
 
-def _check(rules: Constraints, assignment: Assignment) -> None:
+def _check(rules: Constraints, palette: Sequence[int], assignment: Assignment) -> None:
     """Check the result against the constraints, trusting nothing of the search."""
     for reg in rules.variables:
         number = assignment[reg]
         if (
-            number not in USABLE
+            number not in palette
             or reg.pin not in (None, number)
             or any(assignment[other] == number for other in rules.conflicts[reg])
         ):

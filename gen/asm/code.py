@@ -5,10 +5,6 @@ from dataclasses import dataclass, field
 from enum import Enum, IntFlag, auto
 from typing import Literal
 
-SP, LR, PC = 13, 14, 15
-# r9 may belong to the platform.
-USABLE = (0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, LR)
-CALLER_SAVED = (0, 1, 2, 3, 12, LR)
 WORD = 0xFFFFFFFF
 
 Goal = Literal["speed", "size"]
@@ -18,7 +14,23 @@ class BuilderError(ValueError):
     """A description asks for something that cannot be built."""
 
 
+@dataclass(frozen=True)
+class Registers:
+    """An instruction set's registers by number, and its calling convention.
+
+    `arguments` also carry results. A call puts its return address in `link`.
+    """
+
+    names: tuple[str, ...]
+    usable: tuple[int, ...]
+    arguments: tuple[int, ...]
+    caller_saved: tuple[int, ...]
+    link: int
+
+
 class Flags(IntFlag):
+    """Condition flags: negative and zero, carry, overflow. A core without them leaves all NONE."""
+
     NONE = 0
     NZ = 1
     C = 2
@@ -46,16 +58,8 @@ class Reg:
     points_to_flash: bool = False
 
 
-@dataclass(eq=False)
-class Double(Reg):
-    """A variable that has one of the FPU's registers d0 to d15 instead."""
-
-
-@dataclass(frozen=True)
-class LowWord:
-    """The single-precision register that is the lower half of a double's."""
-
-    of: Double
+class Modifier:
+    """An operand that means something only to its own instruction set, such as a shift."""
 
 
 @dataclass(eq=False)
@@ -93,29 +97,26 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Shift:
-    kind: str
-    amount: int
-
-
-@dataclass(frozen=True)
 class Memory:
+    """`size` bytes at an address. `scale` shifts an offset that is a register."""
+
     base: Reg | Frame
     offset: int | Reg = 0
     mode: Literal["offset", "pre", "post"] = "offset"
     scale: int = 0
+    size: int = 4
 
 
 @dataclass(frozen=True)
 class Transfer:
-    """The base and the ascending register list of ldm or stm."""
+    """The base and the ascending register list of a load or store of several words."""
 
     base: Reg | Frame
     registers: tuple[Reg, ...]
     writeback: bool
 
 
-Operand = Reg | LowWord | int | str | Shift | Memory | Transfer | Label | Slot
+Operand = Reg | int | str | Modifier | Memory | Transfer | Label | Slot
 Assignment = Mapping[Reg, int]
 
 
@@ -125,6 +126,7 @@ class Instruction:
 
     `kills` are the flags that it is sure to overwrite. The registers in `apart` must all differ.
     `depth` counts the loops and subroutines around it, and `notes` are the comment lines above it.
+    One that is `fixed` keeps its place. In every instruction set, a copy is called mov.
     """
 
     mnemonic: str
@@ -136,6 +138,8 @@ class Instruction:
     kills: Flags = Flags.NONE
     apart: tuple[Reg, ...] = ()
     flow: Flow = Flow.NEXT
+    loads: bool = False
+    fixed: bool = False
     comment: str = ""
     notes: list[str] = field(default_factory=list)
     depth: int = 0
@@ -162,24 +166,30 @@ class Instruction:
 
     @property
     def loads_from_flash(self) -> bool:
-        return self.mnemonic.startswith("ld") and any(reg.points_to_flash for reg in self.uses)
+        return self.loads and any(reg.points_to_flash for reg in self.uses)
+
+
+@dataclass(frozen=True)
+class Form:
+    """A 16-bit encoding: `low` must be `among` a few registers, and `same` must share one."""
+
+    low: tuple[Reg, ...] = ()
+    same: tuple[Reg, Reg] | None = None
+    sets: Flags = Flags.NONE
+    among: range = range(8)
+
+    def fits(self, assignment: Assignment) -> bool:
+        if self.same and assignment[self.same[0]] != assignment[self.same[1]]:
+            return False
+        return all(assignment[reg] in self.among for reg in self.low)
+
+
+# Instructions, each with the flags that are read after it.
+Code = list[tuple[Instruction, Flags]]
 
 
 def registers_in(*operands: object) -> tuple[Reg, ...]:
     return tuple(operand for operand in operands if isinstance(operand, Reg))
-
-
-def register_name(number: int) -> str:
-    return {SP: "sp", LR: "lr", PC: "pc"}.get(number, f"r{number}")
-
-
-def is_immediate(value: int) -> bool:
-    """Whether a data-processing instruction can hold this 32-bit value."""
-    value &= WORD
-    low, high = value & 0xFF, value & 0xFF00
-    if value in (low, low * 0x10001, high * 0x10001, low * 0x1010101):
-        return True
-    return value // (value & -value) < 0x100
 
 
 def set_bits(bits: int) -> Iterator[int]:

@@ -1,16 +1,13 @@
 """What a description writes to: values, loops, calls and the stack."""
 
 import inspect
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from typing import ClassVar
 
 from falconet.asm.code import (
-    CALLER_SAVED,
-    LR,
-    USABLE,
-    WORD,
     BuilderError,
     Flags,
     Flow,
@@ -19,22 +16,12 @@ from falconet.asm.code import (
     Instruction,
     Label,
     Reg,
+    Registers,
     Slot,
     Table,
-    is_immediate,
-    register_name,
     registers_in,
 )
-from falconet.asm.instructions import Instructions
-
-CONDITIONS = {
-    **dict.fromkeys(("eq", "ne", "mi", "pl"), Flags.NZ),
-    **dict.fromkeys(("cs", "cc", "hs", "lo"), Flags.C),
-    **dict.fromkeys(("vs", "vc"), Flags.V),
-    **dict.fromkeys(("hi", "ls"), Flags.NZ | Flags.C),
-    **dict.fromkeys(("ge", "lt", "gt", "le"), Flags.NZ | Flags.V),
-}
-PINS = {register_name(number): number for number in USABLE}
+from falconet.asm.words import Words
 
 
 @dataclass(eq=False)
@@ -46,15 +33,18 @@ class Subroutine:
     code: list[Instruction]
 
 
-class Kernel(Instructions):
+class Kernel(Words):
     """One function under construction. A description may set `optimize`, `exported` and `doc`."""
 
-    def __init__(
-        self, name: str, *, fpu_registers: bool = False, optimize: Goal = "speed", doc: str = ""
-    ) -> None:
+    registers: ClassVar[Registers]
+    # The instruction set's mnemonics for these.
+    JUMP: ClassVar[str]
+    CALL: ClassVar[str]
+    JUMP_TO_REGISTER: ClassVar[str]
+
+    def __init__(self, name: str, *, optimize: Goal = "speed", doc: str = "") -> None:
         self.name = name
         self.doc = doc
-        self.fpu_registers = fpu_registers
         self.optimize = optimize
         self.exported = True
         self.code: list[Instruction] = []
@@ -62,7 +52,6 @@ class Kernel(Instructions):
         self.parameters: list[Reg] = []
         self.frame_bytes = 0
         self.calls_out = False
-        self.has_doubles = False
         self._notes: list[str] = []
         self._labels = 0
         self._depth = 0
@@ -99,6 +88,7 @@ class Kernel(Instructions):
                 uses + tuple(updates),
                 reads=Flags.ALL,
                 apart=tuple(dict.fromkeys(defs + uses)),
+                fixed=True,
                 comment=comment,
             )
         )
@@ -110,28 +100,31 @@ class Kernel(Instructions):
         return self.pin(Reg(name), pin) if pin else Reg(name)
 
     def pin(self, value: Reg, register: str) -> Reg:
-        if register not in PINS:
-            raise BuilderError(f"cannot pin to {register}; usable are {', '.join(PINS)}")
-        value.pin = PINS[register]
+        pins = {self.registers.names[number]: number for number in self.registers.usable}
+        if register not in pins:
+            raise BuilderError(f"cannot pin to {register}; usable are {', '.join(pins)}")
+        value.pin = pins[register]
         return value
 
     def arguments(self, *names: str) -> tuple[Reg, ...]:
-        """The word arguments. Those after the fourth are loaded from the stack."""
+        """The word arguments. Those for which there is no register are loaded from the stack."""
         if self.code or self.parameters:
             raise BuilderError(f"{self.name}: arguments() comes first, and once")
-        self.parameters = [Reg(name, pin=i) for i, name in enumerate(names[:4])]
+        self.parameters = list(map(Reg, names, self.registers.arguments))
         values = [self.mov(given, into=Reg(given.name)) for given in self.parameters]
-        values += [self.stack_argument(i, into=Reg(names[i])) for i in range(4, len(names))]
+        on_stack = range(len(values), len(names))
+        values += [self.stack_argument(i, into=Reg(names[i])) for i in on_stack]
         return tuple(values)
 
     def stack_argument(self, position: int, *, into: Reg | None = None) -> Reg:
-        """Load the word argument at `position`, which is 4 for the first one on the stack."""
-        if position < 4:
+        """Load the word argument at `position`, counting from 0 and those in registers too."""
+        first = len(self.registers.arguments)
+        if position < first:
             raise BuilderError(f"argument {position} is in a register")
-        return self.ldr(Frame(4 * (position - 4), of_caller=True), into=into)
+        return self.ldr(Frame(4 * (position - first), of_caller=True), into=into)
 
     def returns(self, *values: Reg) -> None:
-        """Leave the function with the values in r0, r1 and so on."""
+        """Leave the function with the values in the registers of its first arguments."""
         results = self._pass(values)
         self.emit(Instruction("return", uses=results, flow=Flow.RETURN))
 
@@ -141,35 +134,20 @@ class Kernel(Instructions):
         self.emit(Instruction("return", (function,), uses=passed, flow=Flow.RETURN))
 
     def _pass(self, values: Sequence[Reg]) -> tuple[Reg, ...]:
-        if len(values) > 4:
-            raise BuilderError(f"{self.name}: at most four words pass in registers")
-        return tuple(self.mov(value, into=Reg(pin=i)) for i, value in enumerate(values))
+        numbers = self.registers.arguments
+        if len(values) > len(numbers):
+            raise BuilderError(f"{self.name}: at most {len(numbers)} words pass in registers")
+        return tuple(self.mov(value, into=Reg(pin=numbers[i])) for i, value in enumerate(values))
 
+    @abstractmethod
     def constant(self, value: int, *, into: Reg | None = None, comment: str = "") -> Reg:
-        """Any 32-bit value, in one or two instructions that leave live flags alone."""
-        if not -(1 << 31) <= value <= WORD:
-            raise BuilderError(f"the constant {value:#x} does not fit a register")
-        value &= WORD
-        if is_immediate(value) or is_immediate(~value) or value < 1 << 16:
-            return self.mov(value, into=into, comment=comment)
-        return self.movt(self.mov(value & 0xFFFF, into=into, comment=comment), value >> 16)
+        """Any 32-bit value. Live flags are left alone."""
 
+    @abstractmethod
     def address(self, of: Table | Frame | str, offset: int = 0, *, into: Reg | None = None) -> Reg:
         """The address of a table, a frame or a read-only symbol, plus `offset` bytes."""
-        result = into or Reg()
-        if isinstance(of, Frame):
-            offset += of.offset
-            mnemonic = "add" if is_immediate(offset) else "addw"
-            self.emit(Instruction(mnemonic, (result, "sp", offset), (result,)))
-            return result
-        symbol = of if isinstance(of, str) else of.name
-        place = f"({symbol}{offset:+})" if offset else symbol
-        self.emit(Instruction("movw", (result, f"#:lower16:{place}"), (result,)))
-        self.emit(Instruction("movt", (result, f"#:upper16:{place}"), (result,), (result,)))
-        result.points_to_flash = True
-        return result
 
-    # The stack and the FPU's registers
+    # The stack
 
     def frame(self, size: int) -> Frame:
         """Reserve `size` bytes, aligned to 8. Loads and stores take the frame as their base."""
@@ -202,25 +180,48 @@ class Kernel(Instructions):
         self.emit(Instruction("label", (label,), flow=Flow.LABEL))
         return label
 
-    def branch(self, label: Label, condition: str | None = None, *, comment: str = "") -> None:
+    def branch(
+        self,
+        label: Label,
+        condition: str | None = None,
+        a: Reg | None = None,
+        b: Reg | int = 0,
+        *,
+        comment: str = "",
+    ) -> None:
+        """The condition is on `a` and `b` or, without them, on the flags. None is always."""
         if condition is None:
-            self.emit(Instruction("b", (label,), flow=Flow.JUMP, comment=comment))
-            return
-        if condition not in CONDITIONS:
-            raise BuilderError(f'unknown condition "{condition}"')
-        reads = CONDITIONS[condition]
-        self.emit(
-            Instruction(f"b{condition}", (label,), reads=reads, flow=Flow.BRANCH, comment=comment)
-        )
+            self.emit(Instruction(self.JUMP, (label,), flow=Flow.JUMP, comment=comment))
+        else:
+            self._branch_if(label, condition, (a, b) if a else None, comment)
+
+    @abstractmethod
+    def _branch_if(
+        self, label: Label, condition: str, compared: tuple[Reg, Reg | int] | None, comment: str
+    ) -> None: ...
+
+    @abstractmethod
+    def _count_down(self, counter: Reg) -> None: ...
+
+    @abstractmethod
+    def _branch_if_rounds_left(self, label: Label, counter: Reg) -> None:
+        """Follows _count_down(), with at most a stash between them."""
 
     @contextmanager
-    def repeat_while(self, condition: str) -> Iterator[Label]:
-        """Run the body, and again as long as the flags that it leaves meet the condition."""
+    def _loop_body(self) -> Iterator[Label]:
         top = self.place(self.label("loop"))
         self._depth += 1
         yield top
-        self.branch(top, condition)
         self._depth -= 1
+
+    @contextmanager
+    def repeat_while(
+        self, condition: str, a: Reg | None = None, b: Reg | int = 0
+    ) -> Iterator[Label]:
+        """Run the body, and again as long as the condition holds at its end, as for branch()."""
+        with self._loop_body() as top:
+            yield top
+            self.branch(top, condition, a, b)
 
     def loop(self, count: int, *, unroll: int = 1, stash_counter: bool = False) -> Iterator[int]:
         """Run the body `count` times. Yields 0 to unroll - 1; the back edge clobbers the flags."""
@@ -232,13 +233,14 @@ class Kernel(Instructions):
             return
         counter = self.constant(count // unroll, into=Reg("rounds left"))
         slot = self.stash(counter) if stash_counter else None
-        with self.repeat_while("ne"):
+        with self._loop_body() as top:
             yield from range(unroll)
             if slot:
                 counter = self.unstash(slot)
-            self.subs(counter, 1, into=counter)
+            self._count_down(counter)
             if slot:
                 self.stash(counter, slot)
+            self._branch_if_rounds_left(top, counter)
 
     @contextmanager
     def subroutine(self, name: str) -> Iterator[Subroutine]:
@@ -247,11 +249,15 @@ class Kernel(Instructions):
         routine = Subroutine(self.label(name), Reg("return address"), [])
         self.code, self._notes, self._depth = routine.code, [], 1
         self.place(routine.entry)
-        arrival = Reg(pin=LR)
+        arrival = Reg(pin=self.registers.link)
         routine.code[0].defs = (arrival,)
         self.mov(arrival, into=routine.link)
         yield routine
-        self.emit(Instruction("bx", (routine.link,), uses=(routine.link,), flow=Flow.RETURN))
+        self.emit(
+            Instruction(
+                self.JUMP_TO_REGISTER, (routine.link,), uses=(routine.link,), flow=Flow.RETURN
+            )
+        )
         self.code, self._notes, self._depth = outer
         self.subroutines.append(routine)
 
@@ -270,27 +276,34 @@ class Kernel(Instructions):
         if isinstance(callee, Subroutine):
             if arguments or results or callee not in self.subroutines:
                 raise BuilderError("a subroutine is called once complete, and has no arguments")
-            link = (Reg(pin=LR),)
+            link = (Reg(pin=self.registers.link),)
             self.emit(
-                Instruction("bl", (callee.entry,), link, flow=Flow.SUBROUTINE, comment=comment)
+                Instruction(self.CALL, (callee.entry,), link, flow=Flow.SUBROUTINE, comment=comment)
             )
             return ()
         self.calls_out = True
         passed = (*self._pass(arguments), *pinned)
-        clobbered = tuple(Reg(pin=number) for number in CALLER_SAVED)
-        self.emit(Instruction("bl", (callee,), clobbered, passed, kills=Flags.ALL, comment=comment))
-        return tuple(self.mov(result) for result in clobbered[:results])
+        clobbered = {number: Reg(pin=number) for number in self.registers.caller_saved}
+        self.emit(
+            Instruction(
+                self.CALL,
+                (callee,),
+                tuple(clobbered.values()),
+                passed,
+                kills=Flags.ALL,
+                fixed=True,
+                comment=comment,
+            )
+        )
+        return tuple(self.mov(clobbered[number]) for number in self.registers.arguments[:results])
 
 
-_PACKAGE = str(Path(__file__).parent)
+_NOT_DESCRIPTIONS = ("falconet.asm.", "falconet.isa.", "contextlib")
 
 
 def _origin() -> str:
     """The line of the description that is being run, for error messages."""
     frame = inspect.currentframe()
-    while frame and (
-        frame.f_code.co_filename.startswith(_PACKAGE)
-        or frame.f_globals.get("__name__") == "contextlib"
-    ):
+    while frame and frame.f_globals.get("__name__", "").startswith(_NOT_DESCRIPTIONS):
         frame = frame.f_back
     return f"{frame.f_code.co_filename.rpartition('/')[2]}:{frame.f_lineno}" if frame else ""

@@ -1,68 +1,39 @@
-"""The functions and tables of one assembly file, and the passes that finish a function."""
+"""The functions and tables of one assembly file."""
 
 import inspect
-from collections.abc import Callable, Iterable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Concatenate, ParamSpec
+from typing import Concatenate, Generic, ParamSpec, TypeVar
 
-from falconet.asm.allocate import allocate
-from falconet.asm.allocate_doubles import allocate_doubles
-from falconet.asm.code import Assignment, BuilderError, Flags, Flow, Goal, Instruction, Table
+from falconet.asm.code import BuilderError, Flow, Table
 from falconet.asm.kernel import Kernel
-from falconet.asm.liveness import Liveness
-from falconet.asm.narrow import narrow_forms
-from falconet.asm.order import Code, reorder
-from falconet.asm.stack import Stack, place_slots
-from falconet.asm.syntax import Line, Printer
-from falconet.asm.widths import Sized, choose_widths, sizes_of
+from falconet.asm.listing import Dialect, Function, Line
 
 Knobs = ParamSpec("Knobs")
-
-
-@dataclass(frozen=True)
-class Function:
-    """Finished code. `stack_bytes` leaves out what callees use."""
-
-    name: str
-    doc: str
-    exported: bool
-    parameters: tuple[str, ...]
-    lines: tuple[Line, ...]
-    stack_bytes: int
-
-    @property
-    def size(self) -> int:
-        return sum(line.size for line in self.lines)
+K = TypeVar("K", bound=Kernel)
 
 
 @dataclass
-class Module:
-    """Names are whole symbols, with the default prefix."""
+class Module(ABC):
+    """A file for any instruction set. Names are whole symbols, with the default prefix."""
 
     doc: str = ""
-    fpu_registers: bool = False
-    optimize: Goal = "speed"
-    functions: list[Function] = field(default_factory=list)
-    tables: list[Table] = field(default_factory=list)
+    functions: list[Function] = field(default_factory=list, kw_only=True)
+    tables: list[Table] = field(default_factory=list, kw_only=True)
 
-    def function(
-        self,
-        name: str,
-        describe: Callable[Concatenate[Kernel, Knobs], None],
-        /,
-        *arguments: Knobs.args,
-        **knobs: Knobs.kwargs,
-    ) -> Function:
-        """Run a description and add its code. Its docstring becomes the contract."""
-        self._claim(name)
-        doc = inspect.getdoc(describe) or ""
-        kernel = Kernel(name, fpu_registers=self.fpu_registers, optimize=self.optimize, doc=doc)
-        try:
-            describe(kernel, *arguments, **knobs)
-            self.functions.append(_finish(kernel))
-        except BuilderError as error:
-            raise BuilderError(f"{name}: {error}") from error
-        return self.functions[-1]
+    @property
+    @abstractmethod
+    def dialect(self) -> Dialect: ...
+
+    @property
+    def features(self) -> frozenset[str]:
+        """Those of `falconet.spec.cores.FEATURES` that its instructions use."""
+        return frozenset().union(*(function.features for function in self.functions))
+
+    @property
+    def uses_fpu(self) -> bool:
+        return "fpu" in self.features
 
     def table(self, name: str, values: Iterable[int], *, width: int = 4, doc: str = "") -> Table:
         """Add a table, private to the file, of signed or unsigned entries of `width` bytes."""
@@ -76,65 +47,47 @@ class Module:
         self.tables.append(Table(name, width, tuple(value % limit for value in entries), doc))
         return self.tables[-1]
 
-    @property
-    def uses_fpu(self) -> bool:
-        return any(line.mnemonic.startswith("v") for f in self.functions for line in f.lines)
-
-    @property
-    def uses_double_precision(self) -> bool:
-        return any(".f64" in line.mnemonic for f in self.functions for line in f.lines)
-
     def _claim(self, name: str) -> None:
         if name in [f.name for f in self.functions] + [table.name for table in self.tables]:
             raise BuilderError(f"{name} is defined twice")
 
 
-def _finish(kernel: Kernel) -> Function:
-    if not kernel.code or kernel.code[-1].flow not in (Flow.RETURN, Flow.JUMP):
-        kernel.returns()
-    place_slots(kernel)
-    doubles = _place_doubles(kernel) if kernel.has_doubles else {}
-    liveness = Liveness(kernel)
-    assignment = allocate(liveness, kernel.optimize)
-    stack = Stack(kernel, assignment, doubles)
-    steps = list(_complete(liveness, assignment, stack))
-    code = _with_widths(reorder(steps, assignment), assignment, kernel.optimize)
-    lines = tuple(map(Printer(kernel.name, {**assignment, **doubles}).line, code))
-    parameters = tuple(reg.name for reg in kernel.parameters)
-    return Function(kernel.name, kernel.doc, kernel.exported, parameters, lines, stack.size)
+class ModuleOf(Module, Generic[K]):
+    """A file under construction, whose descriptions write to one instruction set's kernel."""
+
+    def function(
+        self,
+        name: str,
+        describe: Callable[Concatenate[K, Knobs], None],
+        /,
+        *arguments: Knobs.args,
+        **knobs: Knobs.kwargs,
+    ) -> Function:
+        """Run a description and add its code. Its docstring becomes the contract."""
+        self._claim(name)
+        kernel = self._start(name)
+        kernel.doc = inspect.getdoc(describe) or ""
+        try:
+            describe(kernel, *arguments, **knobs)
+            if not kernel.code or kernel.code[-1].flow not in (Flow.RETURN, Flow.JUMP):
+                kernel.returns()
+            self.functions.append(self._finish(kernel))
+        except BuilderError as error:
+            raise BuilderError(f"{name}: {error}") from error
+        return self.functions[-1]
+
+    @abstractmethod
+    def _start(self, name: str) -> K: ...
+
+    @abstractmethod
+    def _finish(self, kernel: K) -> Function: ...
 
 
-def _place_doubles(kernel: Kernel) -> Assignment:
-    """Allocate the FPU's variables, and hide them from the passes that follow."""
-    liveness = Liveness(kernel)
-    doubles = allocate_doubles(liveness)
-    for step in liveness.code:
-        step.defs = tuple(reg for reg in step.defs if reg not in doubles)
-        step.uses = tuple(reg for reg in step.uses if reg not in doubles)
-    return doubles
-
-
-def _with_widths(steps: Code, assignment: Assignment, goal: Goal) -> list[Sized]:
-    code = []
-    for step, flags in steps:
-        form = next((form for form in narrow_forms(step, flags) if form.fits(assignment)), None)
-        code.append(Sized(step, sizes_of(step, form), form))
-    choose_widths(code, goal)
-    return code
-
-
-def _complete(
-    liveness: Liveness, assignment: Assignment, stack: Stack
-) -> Iterator[tuple[Instruction, Flags]]:
-    """The instructions with their live flags: entry and exits added, idle copies dropped."""
-    for step in stack.prologue():
-        yield step, Flags.ALL
-    notes: list[str] = []
-    for step in liveness.code:
-        notes += step.notes
-        if step.is_copy and assignment[step.defs[0]] == assignment[step.uses[0]]:
-            continue
-        stack.resolve(step)
-        for actual in stack.epilogue(step) if step.mnemonic == "return" else [step]:
-            actual.notes, notes = notes, []
-            yield actual, liveness.flags_after(step)
+def finished(
+    kernel: Kernel, lines: Iterable[Line], stack_bytes: int, features: frozenset[str]
+) -> Function:
+    names = (kernel.registers.names[number] for number in kernel.registers.arguments)
+    parameters = {name: reg.name for name, reg in zip(names, kernel.parameters, strict=False)}
+    return Function(
+        kernel.name, kernel.doc, kernel.exported, parameters, tuple(lines), stack_bytes, features
+    )

@@ -1,17 +1,16 @@
-"""Orders straight-line code by the timing rules for loads and stores (docs/timing-model.md).
+"""Orders straight-line code by a core's timing.
 
 Registers are already chosen. An instruction, or a run of loads, moves only past instructions that
 it is independent of, and only if that saves a cycle.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 from falconet.asm.code import (
-    SP,
     Assignment,
+    Code,
     Flags,
     Flow,
     Frame,
@@ -21,71 +20,27 @@ from falconet.asm.code import (
     Transfer,
     registers_in,
 )
-from falconet.asm.narrow import narrow_forms
-
-# Instructions, each with the flags that are read after it.
-Code = list[tuple[Instruction, Flags]]
+from falconet.asm.encoding import Encoding
+from falconet.asm.timing import Timing, Usage
 
 # How many places an instruction may move at a time.
 REACH = 48
-# A set of resources is an integer: 16 core registers, the two kinds of flags, then the FPU's.
-CONDITION_FLAGS, GE_FLAGS, FIRST_FPU_REGISTER = 1 << 16, 1 << 17, 18
-SETS_GE_FLAGS = re.compile(r"[su](add16|sub16|add8|sub8|asx|sax)")
-ACCESS_BYTES = {"b": 1, "h": 2, "r": 4, "d": 8}
+# A set of resources is an integer: up to 32 registers, the flags, then an encoding's hidden state.
+CONDITION_FLAGS, FIRST_HIDDEN = 1 << 32, 33
 
 
 @dataclass(frozen=True)
 class Place:
-    """Bytes at constant offsets from a register."""
+    """Bytes at constant offsets from a register or, without one, from the stack pointer."""
 
-    base: int
+    base: int | None
     start: int
     end: int
 
 
-class Node:
-    """What one instruction touches, and what its timing depends on."""
-
-    def __init__(self, step: Instruction, live_flags: Flags, assignment: Assignment) -> None:
-        def bits(registers: Sequence[Reg]) -> int:
-            return sum({1 << assignment[reg] for reg in registers})
-
-        self.step = step
-        self.reads, self.writes = bits(step.uses), bits(step.defs)
-        if step.reads:
-            self.reads |= CONDITION_FLAGS
-        if step.kills or step.sets_flags:
-            self.writes |= CONDITION_FLAGS
-        if step.mnemonic == "sel":
-            self.reads |= GE_FLAGS
-        if SETS_GE_FLAGS.fullmatch(step.mnemonic):
-            self.writes |= GE_FLAGS
-        match step.mnemonic, step.operands:
-            case "vmov", (str(name), _):
-                self.writes |= 1 << FIRST_FPU_REGISTER + int(name[1:])
-            case "vmov", (_, str(name)):
-                self.reads |= 1 << FIRST_FPU_REGISTER + int(name[1:])
-
-        self.is_wide = not any(form.fits(assignment) for form in narrow_forms(step, live_flags))
-        self.accesses = step.accesses_memory
-        self.stores = self.accesses and step.mnemonic.startswith("st")
-        self.address = 0
-        self.place: Place | None = None
-        self.single_load = self.pipelines = self.indexed_store = False
-        match step.operands[-1]:
-            case Transfer(base):
-                self.address = bits(registers_in(base))
-            case Memory(base, offset, mode):
-                size = ACCESS_BYTES[step.mnemonic[-1]]
-                self.address = bits(registers_in(base, offset))
-                self.single_load = not self.stores and size < 8
-                self.pipelines = self.single_load and mode == "offset"
-                self.indexed_store = self.stores and isinstance(offset, Reg)
-                if isinstance(offset, int) and mode == "offset":
-                    number = SP if isinstance(base, Frame) else assignment[base]
-                    offset += base.offset if isinstance(base, Frame) else 0
-                    self.place = Place(number, offset, offset + size)
-        self.from_flash = self.single_load and step.loads_from_flash
+@dataclass(frozen=True)
+class Node(Usage):
+    place: Place | None
 
     def may_swap(self, other: "Node") -> bool:
         """Whether two neighbours have the same effect in either order."""
@@ -97,36 +52,57 @@ class Node:
         return bool(a and b and a.base == b.base and (a.end <= b.start or b.end <= a.start))
 
 
-def _stalls(first: Node | None, second: Node | None) -> int:
-    """The cycles that depend on `second` coming right after `first`. None is a block's edge."""
-    if first is None or second is None:
-        return 0
-    dependent = bool(first.writes & second.address)
-    stalls = int(dependent and not first.accesses) + int(first.from_flash and second.is_wide)
-    if second.single_load and first.pipelines and not dependent:
-        return stalls - 1
-    return stalls - (second.indexed_store and first.single_load)
+def _node(step: Instruction, live_flags: Flags, assignment: Assignment, encoding: Encoding) -> Node:
+    def bits(registers: Sequence[Reg]) -> int:
+        return sum({1 << assignment[reg] for reg in registers})
+
+    reads, writes = (state << FIRST_HIDDEN for state in encoding.hidden_state(step))
+    address, place = 0, None
+    single_load = indexed = advances = False
+    match step.operands[-1]:
+        case Transfer(base, _, advances):
+            address = bits(registers_in(base))
+        case Memory(base, offset, mode, _, size):
+            address = bits(registers_in(base, offset))
+            single_load = step.loads and size <= 4
+            indexed, advances = isinstance(offset, Reg), mode != "offset"
+            if isinstance(offset, int) and not advances:
+                number = None if isinstance(base, Frame) else assignment[base]
+                offset += base.offset if isinstance(base, Frame) else 0
+                place = Place(number, offset, offset + size)
+    return Node(
+        step,
+        reads=reads | bits(step.uses) | (CONDITION_FLAGS if step.reads else 0),
+        writes=writes | bits(step.defs) | (CONDITION_FLAGS if step.kills or step.sets_flags else 0),
+        address=address,
+        wide=not any(form.fits(assignment) for form in encoding.forms(step, live_flags)),
+        accesses=step.accesses_memory,
+        stores=step.accesses_memory and not step.loads,
+        single_load=single_load,
+        indexed=indexed,
+        advances=advances,
+        from_flash=single_load and step.loads_from_flash,
+        place=place,
+    )
 
 
 def _is_fixed(step: Instruction) -> bool:
     """Branches, labels, calls, entry and exit code, and what the builder knows nothing about."""
-    is_raw = step.mnemonic.endswith(" ")
-    is_frame_code = not (step.defs or step.uses)
-    return step.flow is not Flow.NEXT or step.mnemonic == "bl" or is_raw or is_frame_code
+    return step.flow is not Flow.NEXT or step.fixed or not (step.defs or step.uses)
 
 
-def reorder(code: Code, assignment: Assignment) -> Code:
+def reorder(code: Code, assignment: Assignment, encoding: Encoding, timing: Timing) -> Code:
     result: Code = []
     for fixed, group in groupby(code, key=lambda entry: _is_fixed(entry[0])):
         block = list(group)
-        result += block if fixed else _reorder_block(block, assignment)
+        result += block if fixed else _reorder_block(block, assignment, encoding, timing)
     return result
 
 
-def _reorder_block(block: Code, assignment: Assignment) -> Code:
-    nodes = [Node(step, flags, assignment) for step, flags in block]
+def _reorder_block(block: Code, assignment: Assignment, encoding: Encoding, timing: Timing) -> Code:
+    nodes = [_node(step, flags, assignment, encoding) for step, flags in block]
     # Every move saves a cycle, so this ends.
-    while sum(_improve(nodes, start) for start in range(len(nodes))):
+    while sum(_improve(nodes, start, timing) for start in range(len(nodes))):
         pass
     # Comment lines head a stretch of code, so they keep their places.
     for node, notes in zip(nodes, [step.notes for step, _ in block], strict=True):
@@ -139,22 +115,26 @@ def _reorder_block(block: Code, assignment: Assignment) -> Code:
     return ordered[::-1]
 
 
-def _improve(nodes: list[Node], start: int) -> bool:
+def _improve(nodes: list[Node], start: int, timing: Timing) -> bool:
     """Move the instruction at `start`, or the loads from there on, to the nearest best place."""
 
     def at(index: int) -> Node | None:
         return nodes[index] if 0 <= index < len(nodes) else None
+
+    def stalls(first: Node | None, second: Node | None) -> int:
+        """None is a block's edge."""
+        return timing.stalls(first, second) if first and second else 0
 
     ends = [start + 1]
     while all(node and node.single_load for node in (at(ends[-1] - 1), at(ends[-1]))):
         ends.append(ends[-1] + 1)
     for end in ends:
         first, last, before, after = nodes[start], nodes[end - 1], at(start - 1), at(end)
-        freed = _stalls(before, first) + _stalls(last, after) - _stalls(before, after)
+        freed = stalls(before, first) + stalls(last, after) - stalls(before, after)
         best, target = 0, start
         for gap in _gaps(nodes, start, end):
             left, right = at(gap - 1), at(gap)
-            saving = freed - _stalls(left, first) - _stalls(last, right) + _stalls(left, right)
+            saving = freed - stalls(left, first) - stalls(last, right) + stalls(left, right)
             if saving > best:
                 best, target = saving, gap
         if best:

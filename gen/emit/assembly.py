@@ -5,7 +5,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from falconet.asm import Module, Table
-from falconet.asm.syntax import Line
+from falconet.asm.listing import Line
 
 DIRECTIVES = {1: ".byte", 2: ".short", 4: ".word", 8: ".quad"}
 BYTES_PER_ROW = 16
@@ -44,7 +44,7 @@ def _remark(text: str) -> str:
 
 
 def _statement(line: Line) -> str:
-    if not line.size:
+    if line.is_label:
         return f"{line.mnemonic}:"
     text = f"    {line.mnemonic:7} {line.operands}"
     return f"{text:{COMMENT_COLUMN}}{_remark(line.comment)}" if line.comment else text.rstrip()

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from falconet.asm import BuilderError, Module
 from falconet.emit.assembly import render_assembly
+from falconet.isa.thumb.builder import BuilderError, Module
 from falconet.measure.machine import Machine
 from support.images import link_image
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from falconet.asm import BuilderError, Fpu, Module
 from falconet.emit.assembly import render_assembly
+from falconet.isa.thumb.builder import BuilderError, Fpu, Module
 from falconet.measure.machine import Machine
 from falconet.spec.cores import cores_by_cpu
 from support.binary64_runners import M7

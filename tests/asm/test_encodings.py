@@ -1,14 +1,16 @@
 """Both assemblers must encode every instruction alike, at the size that the builder expects."""
 
 import itertools
+import re
 import subprocess
 
 import pytest
 from elftools.elf.elffile import ELFFile
 
-from falconet.asm import Module, shapes
-from falconet.asm.instructions import Instructions
 from falconet.emit.assembly import render_assembly
+from falconet.isa.thumb.builder import Module, shapes
+from falconet.isa.thumb.builder.features import features_of
+from falconet.isa.thumb.builder.instructions import Instructions
 from support.images import link_image
 
 ASSEMBLERS = {"gnu": ["arm-none-eabi-gcc"], "clang": ["clang", "--target=arm-none-eabi"]}
@@ -174,3 +176,17 @@ def test_one_object_links_under_every_float_abi(tmp_path, abi):
     with image.open("rb") as file:
         names = {s.name for s in ELFFile(file).get_section_by_name(".symtab").iter_symbols()}
     assert {name for name in names if name.startswith("falconet")} == {"falconet_same"}
+
+
+def test_dsp_is_reported_for_just_what_a_cortex_m3_lacks(tmp_path):
+    lines = Module().function("falconet_f", every_instruction, ["r0", "r1", "r2"], False).lines
+    text = "".join(f"{line.mnemonic} {line.operands}\n" for line in lines)
+    (tmp_path / "all.s").write_text(f".syntax unified; .thumb; {text}")
+
+    command = ["arm-none-eabi-as", "-mcpu=cortex-m3", "all.s"]
+    errors = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
+
+    refused = {int(number) for number in re.findall(r"all\.s:(\d+): Error", errors)}
+    assert (
+        refused == {i for i, line in enumerate(lines, 1) if "dsp" in features_of([line])} != set()
+    )

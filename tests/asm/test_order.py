@@ -2,7 +2,7 @@
 
 import pytest
 
-from falconet.asm import Module
+from falconet.isa.thumb.builder import Module
 
 REGISTERS = {"p": "r0", "q": "r1", "a": "r2", "b": "r3", "c": "r4", "d": "r5"}
 

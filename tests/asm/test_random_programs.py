@@ -5,8 +5,8 @@ import struct
 
 import pytest
 
-from falconet.asm import Module
 from falconet.emit.assembly import render_assembly
+from falconet.isa.thumb.builder import Module
 from falconet.measure.machine import Machine
 from support.images import link_image
 

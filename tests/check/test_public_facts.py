@@ -79,7 +79,7 @@ def test_each_fact_is_revealed_only_where_it_arises():
 
 
 def test_generated_code_reveals_nothing():
-    for folder in ("kernels", "asm", "plan", "emit", "templates"):
+    for folder in ("kernels", "asm", "isa", "plan", "emit", "templates"):
         for path in (ROOT / "gen" / folder).rglob("*"):
             if path.suffix in (".py", ".j2"):
                 assert not re.search(r"falconet_reveal(?!\.c)", path.read_text()), path

@@ -1,6 +1,6 @@
 """ChaCha20, as Falcon's sampler draws it. See docs/kernels/fixed.md."""
 
-from falconet.asm import Kernel, Module, Reg
+from falconet.isa.thumb.builder import Kernel, Module, Reg
 from falconet.kernels.contract import Implementation, Knobs, Setting
 
 BLOCKS = 8

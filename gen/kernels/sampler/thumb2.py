@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from falconet.asm import Kernel, Module, Reg, Table, is_immediate
+from falconet.isa.thumb.builder import Kernel, Module, Reg, Table, is_immediate
 from falconet.kernels.binary64.thumb2.pieces import Wide, full_product
 from falconet.kernels.contract import Implementation, Knobs, Setting
 from falconet.tables import gaussian

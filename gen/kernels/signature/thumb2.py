@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from falconet.asm import Kernel, Label, Module, Reg, is_immediate
+from falconet.isa.thumb.builder import Kernel, Label, Module, Reg, is_immediate
 from falconet.kernels.contract import Implementation, Knobs, Setting
 from falconet.spec.scheme import Scheme
 from falconet.tables.parameters import parameters

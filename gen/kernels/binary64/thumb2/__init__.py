@@ -1,6 +1,7 @@
 """binary64 arithmetic on the Cortex-M4's integer unit. See docs/kernels/binary64.md."""
 
-from falconet.asm import Module
+from falconet import asm
+from falconet.isa.thumb.builder import Module
 from falconet.kernels.binary64 import INTEGER_SCALARS
 from falconet.kernels.binary64.thumb2 import functions, newton
 from falconet.kernels.contract import Implementation, Knobs, Setting
@@ -36,7 +37,7 @@ def describe(setting: Setting, knobs: Knobs) -> Module:
     return module
 
 
-def parts(_: Core, module: Module | None) -> list[Part]:
+def parts(_: Core, module: asm.Module | None) -> list[Part]:
     files = ("common/binary64/assembly/falconet_complex.h", INTEGER_SCALARS)
     return [Part("binary64", files, assembly=module)]
 

@@ -4,7 +4,7 @@ A shift by a register reads the count's low byte, and gives 0 from 32 to 255. So
 count gives 0 too, and the number 0, with its very low exponent, needs no case of its own.
 """
 
-from falconet.asm import Kernel, Reg
+from falconet.isa.thumb.builder import Kernel, Reg
 from falconet.kernels.binary64.thumb2.pieces import (
     BIAS,
     LEADING_ONE,

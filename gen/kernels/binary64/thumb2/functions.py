@@ -1,6 +1,6 @@
 """The functions of falconet_binary64.h. Each docstring becomes a comment in the assembly."""
 
-from falconet.asm import Kernel, Reg
+from falconet.isa.thumb.builder import Kernel, Reg
 from falconet.kernels.binary64.thumb2 import conversions, newton, products, sums
 from falconet.kernels.binary64.thumb2.pieces import Wide, load, negate, store
 

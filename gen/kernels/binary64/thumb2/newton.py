@@ -7,7 +7,7 @@
    between them decides. It is never 0: quotients and roots have no ties.
 """
 
-from falconet.asm import Kernel, Reg
+from falconet.isa.thumb.builder import Kernel, Reg
 from falconet.kernels.binary64.thumb2.pieces import (
     BIAS,
     LEADING_ONE,

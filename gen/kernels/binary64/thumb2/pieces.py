@@ -10,7 +10,7 @@ a chain of carries, follow ideas in Pornin, "Falcon on ARM Cortex-M4: an Update"
 
 from typing import NamedTuple
 
-from falconet.asm import Kernel, Reg
+from falconet.isa.thumb.builder import Kernel, Reg
 
 BIAS = 1023
 TOP = 1 << 31

@@ -1,6 +1,6 @@
 """Products and squares."""
 
-from falconet.asm import Kernel, Reg
+from falconet.isa.thumb.builder import Kernel, Reg
 from falconet.kernels.binary64.thumb2.pieces import (
     BIAS,
     TOP,

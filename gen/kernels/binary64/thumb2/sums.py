@@ -5,7 +5,7 @@ the last place. Bits fall off only when the exponents differ by more than 10, an
 moves up by at most two places, so a sticky word is all that rounding needs.
 """
 
-from falconet.asm import Kernel, Reg
+from falconet.isa.thumb.builder import Kernel, Reg
 from falconet.kernels.binary64.thumb2.pieces import (
     LEADING_ONE,
     TOP,

@@ -1,6 +1,6 @@
 """The fixed-point signer's passes, leaves and second NTT. See docs/kernels/fixed.md."""
 
-from falconet.asm import Module
+from falconet.isa.thumb.builder import Module
 from falconet.kernels.contract import Implementation, Knobs, Setting
 from falconet.kernels.fixed.thumb2 import bottom, leaves, passes
 from falconet.kernels.ntt import thumb2 as ntt

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from falconet.asm import Kernel, Reg
+from falconet.isa.thumb.builder import Kernel, Reg
 from falconet.kernels.binary64.thumb2.pieces import Wide, full_product
 from falconet.tables.fixed import RECIPROCAL_SEED
 

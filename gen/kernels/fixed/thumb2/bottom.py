@@ -1,6 +1,6 @@
 """The bottom two levels of the tree, as straight-line code around the calls of the sampler."""
 
-from falconet.asm import Kernel, Reg, Table
+from falconet.isa.thumb.builder import Kernel, Reg, Table
 from falconet.kernels.binary64.thumb2.pieces import Wide, load
 from falconet.kernels.fixed.thumb2 import arithmetic as on
 from falconet.kernels.fixed.thumb2 import leaves, passes

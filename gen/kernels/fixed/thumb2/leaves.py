@@ -1,6 +1,6 @@
 """What happens at a leaf of the tree: its width, and the odds of a sampler trial."""
 
-from falconet.asm import Kernel, Reg
+from falconet.isa.thumb.builder import Kernel, Reg
 from falconet.kernels.binary64.thumb2.pieces import Wide, load
 from falconet.kernels.fixed.thumb2 import arithmetic as on
 from falconet.tables.fixed import SamplerConstants

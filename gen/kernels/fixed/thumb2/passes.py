@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from falconet.asm import Kernel, Reg, Table
+from falconet.isa.thumb.builder import Kernel, Reg, Table
 from falconet.kernels.binary64.thumb2.pieces import Wide, full_product, load
 from falconet.kernels.fixed.thumb2 import arithmetic as on
 

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from falconet.asm import Module
+from falconet import asm
+from falconet.isa.thumb.builder import Module
 from falconet.kernels.contract import Implementation, Knobs, Setting
 from falconet.kernels.fpu.thumb2 import bottom, fft, passes
 from falconet.kernels.parts import Part
@@ -37,7 +38,7 @@ def describe(setting: Setting, knobs: Knobs) -> Module:
     return module
 
 
-def parts(_: Core, module: Module | None) -> list[Part]:
+def parts(_: Core, module: asm.Module | None) -> list[Part]:
     """Two, so that a build without the binary64 signer gets only the FFT."""
     assert module is not None
     transforms = [function for function in module.functions if function.name in FFT_FUNCTIONS]

@@ -7,7 +7,7 @@ factor moves into the multiplication, and a halving moves from a product to its 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from falconet.asm import Double, Fpu, Kernel, Reg
+from falconet.isa.thumb.builder import Double, Fpu, Kernel, Reg
 
 ROOTS = "falconet_fft_roots"
 # Bytes of a real and of a complex number.

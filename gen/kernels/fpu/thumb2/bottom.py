@@ -7,7 +7,7 @@ must outlast a call of the sampler fit d8 to d15.
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from falconet.asm import Double, Kernel, Reg
+from falconet.isa.thumb.builder import Double, Kernel, Reg
 from falconet.kernels.fpu.thumb2.arithmetic import REAL, ROOTS, SLOT, Arithmetic, Complex, Factor
 from falconet.kernels.fpu.thumb2.passes import correct_two
 

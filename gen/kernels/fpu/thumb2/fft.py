@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from falconet.asm import Kernel, Reg
+from falconet.isa.thumb.builder import Kernel, Reg
 from falconet.kernels.fpu.thumb2.arithmetic import ROOTS, SLOT, Arithmetic, Complex, Factor
 
 # A power of two has one of these bits if its logarithm is odd.

@@ -1,6 +1,6 @@
 """Keccak-f[1600] and its block functions in Thumb-2; see docs/kernels/keccak.md."""
 
-from falconet.asm import Module
+from falconet.isa.thumb.builder import Module
 from falconet.kernels.contract import Implementation, Knobs, Setting
 from falconet.kernels.keccak.thumb2 import blocks, looped, scheduled
 

@@ -7,7 +7,7 @@ second word rotated left by 8, and it stays so: later instructions allow for it 
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from falconet.asm import Kernel, Module, Reg, Table
+from falconet.isa.thumb.builder import Kernel, Module, Reg, Table
 from falconet.kernels.keccak.rounds import POSITIONS, Position
 
 BLOCK_LANES = 17

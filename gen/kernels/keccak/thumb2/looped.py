@@ -6,7 +6,7 @@ With `nested`, the five words of a column or a row are a loop too.
 from collections.abc import Iterator
 from functools import reduce
 
-from falconet.asm import Kernel, Module, Reg, Table
+from falconet.isa.thumb.builder import Kernel, Module, Reg, Table
 from falconet.tables import keccak
 
 ROW = 40  # Bytes.

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from falconet.asm import Kernel, Module, Reg, Slot, Table
+from falconet.isa.thumb.builder import Kernel, Module, Reg, Slot, Table
 from falconet.kernels.keccak.rounds import (
     Operation,
     Order,

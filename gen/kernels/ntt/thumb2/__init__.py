@@ -1,6 +1,6 @@
 """The NTT modulo q, its inverse and the pointwise product; see docs/kernels/ntt.md."""
 
-from falconet.asm import Kernel, Module
+from falconet.isa.thumb.builder import Kernel, Module
 from falconet.kernels.contract import Implementation, Knobs, Setting
 from falconet.kernels.ntt.layout import ordered_twiddles, split
 from falconet.kernels.ntt.ranges import Modulus

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from falconet.asm import Kernel, Reg
+from falconet.isa.thumb.builder import Kernel, Reg
 from falconet.kernels.ntt.ranges import FACTOR_ERROR, HALFWORD, Modulus, Range, exactly, require
 
 

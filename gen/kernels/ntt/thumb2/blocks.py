@@ -8,7 +8,7 @@ the inverse transform reads the same table backwards and subtracts the other way
 from collections.abc import Iterator
 from typing import Protocol
 
-from falconet.asm import Reg
+from falconet.isa.thumb.builder import Reg
 from falconet.kernels.ntt.ranges import HALFWORD, Range
 from falconet.kernels.ntt.thumb2.arithmetic import Fractional, Integer, Paired, Single, Value
 

@@ -4,7 +4,7 @@ A layer of m groups has the twiddles r, r^3, r^5, ... for a root r of order 4m, 
 taken in bit-reversed order. The inverse takes them from the other end, and halves at each layer.
 """
 
-from falconet.asm import Kernel, Module, Reg, Table
+from falconet.isa.thumb.builder import Kernel, Module, Reg, Table
 from falconet.kernels.ntt.ranges import FACTOR_ERROR, Modulus, exactly, require
 from falconet.tables.ntt import twiddles
 

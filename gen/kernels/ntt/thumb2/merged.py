@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from falconet.asm import Kernel, Slot
+from falconet.isa.thumb.builder import Kernel, Slot
 from falconet.kernels.ntt.ranges import require
 from falconet.kernels.ntt.thumb2.rolled import RolledSweeps
 from falconet.kernels.ntt.thumb2.sweep import Design, Sweep, Task

@@ -1,6 +1,6 @@
 """The product of two transforms."""
 
-from falconet.asm import Kernel, Reg
+from falconet.isa.thumb.builder import Kernel, Reg
 from falconet.kernels.ntt.ranges import Range, require
 from falconet.tables.ntt import barrett
 

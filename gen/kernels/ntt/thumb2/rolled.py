@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from falconet.asm import Kernel, Reg, Slot
+from falconet.isa.thumb.builder import Kernel, Reg, Slot
 from falconet.kernels.ntt.ranges import require
 from falconet.kernels.ntt.thumb2.arithmetic import Integer
 from falconet.kernels.ntt.thumb2.blocks import UNIT

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from falconet.asm import Kernel, Reg, Slot, Table
-from falconet.asm.code import USABLE
+from falconet.isa.thumb.builder import USABLE, Kernel, Reg, Slot, Table
 from falconet.kernels.ntt.layout import Pass
 from falconet.kernels.ntt.ranges import HALFWORD, Modulus, Range, exactly, require
 from falconet.kernels.ntt.thumb2 import blocks

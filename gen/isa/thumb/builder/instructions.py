@@ -4,8 +4,7 @@ Operands come in the order of the assembly syntax, without the destination. Only
 reorders needs to know of the GE flags, and it tells them by the mnemonic.
 """
 
-from falconet.asm.code import Instruction
-from falconet.asm.shapes import (
+from falconet.isa.thumb.builder.shapes import (
     Binary,
     Compare,
     Load,
@@ -24,9 +23,6 @@ from falconet.asm.shapes import (
 
 
 class Instructions:
-    def emit(self, instruction: Instruction) -> None:
-        raise NotImplementedError
-
     # Arithmetic and logic; the last operand is an immediate or a shifted register.
     add, adc, sub = Binary(), Binary(), Binary()
     sbc, rsb, and_ = Binary(), Binary(), Binary()

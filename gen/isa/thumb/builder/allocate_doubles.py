@@ -2,8 +2,9 @@
 
 from itertools import combinations
 
-from falconet.asm.code import BuilderError, Double, Reg, Transfer, set_bits
+from falconet.asm.code import BuilderError, Reg, Transfer, set_bits
 from falconet.asm.liveness import Liveness
+from falconet.isa.thumb.builder.operands import Double
 
 COUNT = 16
 FIRST_CALLEE_SAVED = 8

@@ -1,8 +1,9 @@
-"""When an instruction has a 16-bit encoding."""
+"""Thumb-2's encodings: above all, when an instruction has one of 16 bits."""
 
-from dataclasses import dataclass
+import re
 
-from falconet.asm.code import Assignment, Flags, Frame, Instruction, Memory, Reg, Transfer
+from falconet.asm.code import Flags, Flow, Form, Frame, Instruction, Memory, Reg, Transfer
+from falconet.asm.encoding import Encoding
 
 SCALES = {"ldr": 4, "str": 4, "ldrh": 2, "strh": 2, "ldrb": 1, "strb": 1}
 UNARY = {"sxtb", "sxth", "uxtb", "uxth", "rev", "rev16", "revsh"}
@@ -13,27 +14,42 @@ IN_PLACE = {
     **dict.fromkeys(("adc", "sbc"), Flags.ALL),
 }
 COMMUTATIVE = {"and", "orr", "eor", "mul", "adc", "add"}
+GE_FLAGS, FIRST_FPU_REGISTER = 1, 2
+SETS_GE_FLAGS = re.compile(r"[su](add16|sub16|add8|sub8|asx|sax)")
 
 
-@dataclass(frozen=True)
-class Form:
-    """A 16-bit encoding: `low` must be among r0 to r7, and `same` must share one register."""
+class Thumb2(Encoding):
+    def forms(self, step: Instruction, live_flags: Flags) -> list[Form]:
+        if step.sets_flags:
+            return [form for form in _forms(step) if form.sets]
+        return [form for form in _forms(step) if not form.sets & live_flags]
 
-    low: tuple[Reg, ...] = ()
-    same: tuple[Reg, Reg] | None = None
-    sets: Flags = Flags.NONE
+    def sizes(self, step: Instruction, form: Form | None) -> tuple[int, ...]:
+        match step.mnemonic, step.operands:
+            case "label", _:
+                return (0,)
+            case "bx", _:
+                return (2,)
+            case "push" | "pop", (str(names),):
+                wide = r"r8|r1\d" if step.mnemonic == "push" else r"r8|r1\d|lr"
+                return (4,) if re.search(wide, names) else (2,)
+            case "add" | "sub", ("sp", "sp", int(amount)):
+                return (2,) if amount <= 508 else (4,)
+        return (2, 4) if form or step.flow in (Flow.JUMP, Flow.BRANCH) else (4,)
 
-    def fits(self, assignment: Assignment) -> bool:
-        if self.same and assignment[self.same[0]] != assignment[self.same[1]]:
-            return False
-        return all(assignment[reg] < 8 for reg in self.low)
+    def reaches(self, branch: Instruction, size: int, distance: int) -> bool:
+        short = 2048 if branch.flow is Flow.JUMP else 256
+        return size == 4 or -short <= distance - 4 < short
 
-
-def narrow_forms(step: Instruction, live_flags: Flags) -> list[Form]:
-    """The encodings that have the instruction's effect, given the flags that are read later."""
-    if step.sets_flags:
-        return [form for form in _forms(step) if form.sets]
-    return [form for form in _forms(step) if not form.sets & live_flags]
+    def hidden_state(self, step: Instruction) -> tuple[int, int]:
+        match step.mnemonic, step.operands:
+            case "sel", _:
+                return GE_FLAGS, 0
+            case "vmov", (str(name), _):
+                return 0, FIRST_FPU_REGISTER << int(name[1:])
+            case "vmov", (_, str(name)):
+                return FIRST_FPU_REGISTER << int(name[1:]), 0
+        return 0, GE_FLAGS if SETS_GE_FLAGS.fullmatch(step.mnemonic) else 0
 
 
 def _forms(step: Instruction) -> list[Form]:

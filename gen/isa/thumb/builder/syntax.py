@@ -1,33 +1,9 @@
 """Instructions as text that GNU as and clang encode alike."""
 
-from dataclasses import dataclass
-
-from falconet.asm.code import (
-    Assignment,
-    Double,
-    Flow,
-    Frame,
-    Label,
-    LowWord,
-    Memory,
-    Operand,
-    Reg,
-    Shift,
-    Transfer,
-    register_name,
-)
+from falconet.asm.code import Assignment, Flow, Frame, Label, Memory, Operand, Reg, Transfer
+from falconet.asm.listing import Line
 from falconet.asm.widths import Sized
-
-
-@dataclass(frozen=True)
-class Line:
-    """An instruction or, with a size of 0, a label. `notes` stand above it."""
-
-    mnemonic: str
-    operands: str
-    size: int
-    comment: str
-    notes: tuple[str, ...]
+from falconet.isa.thumb.builder.operands import Double, LowWord, Shift, register_name
 
 
 class Printer:

@@ -3,10 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from falconet.asm.allocate_doubles import FIRST_CALLEE_SAVED
 from falconet.asm.code import (
-    LR,
-    PC,
     Assignment,
     BuilderError,
     Flow,
@@ -14,10 +11,10 @@ from falconet.asm.code import (
     Instruction,
     Memory,
     Slot,
-    is_immediate,
-    register_name,
 )
-from falconet.asm.kernel import Kernel
+from falconet.isa.thumb.builder.allocate_doubles import FIRST_CALLEE_SAVED
+from falconet.isa.thumb.builder.kernel import Kernel
+from falconet.isa.thumb.builder.operands import LR, PC, is_immediate, register_name
 
 CALLER_SAVED_FPU_REGISTERS = 16
 
@@ -44,6 +41,7 @@ def place_slots(kernel: Kernel) -> None:
         place, storing = places[slot], step.mnemonic == "stash"
         if isinstance(place, Memory):
             step.mnemonic, step.operands = "str" if storing else "ldr", (value, place)
+            step.loads = not storing
         else:
             step.mnemonic, step.operands = "vmov", (place, value) if storing else (value, place)
 

@@ -13,15 +13,15 @@ from falconet.asm.code import (
     Memory,
     Operand,
     Reg,
-    Shift,
     Transfer,
-    is_immediate,
     registers_in,
 )
+from falconet.isa.thumb.builder.operands import Shift, is_immediate
 
 Pair = tuple[Reg, Reg]
 
 SHIFT_LIMITS = {"lsl": 31, "lsr": 32, "asr": 32, "ror": 31, "rrx": 1}
+ACCESS_BYTES = {"b": 1, "h": 2, "r": 4, "d": 8}
 ARITHMETIC = {"add", "adc", "sub", "sbc", "rsb", "cmp", "cmn"}
 NEGATED = {"add": "sub", "sub": "add", "cmp": "cmn", "cmn": "cmp"}
 COMPLEMENTED = {"and": "bic", "bic": "and", "orr": "orn", "orn": "orr", "mov": "mvn", "mvn": "mov"}
@@ -247,7 +247,9 @@ class Access(Shape):
         mode: Literal["offset", "pre", "post"] = "pre" if pre else "post" if post else "offset"
         if (pre or post) and ((pre and post) or offset != 0 or isinstance(base, Frame)):
             raise BuilderError(f"{self.mnemonic}: pre and post go alone, on a register base")
-        memory = Memory(base, pre or post or offset, mode, how.get("lsl", 0))
+        memory = Memory(
+            base, pre or post or offset, mode, how.get("lsl", 0), ACCESS_BYTES[self.mnemonic[-1]]
+        )
         if not _reaches(memory, len(data)):
             raise BuilderError(f"{self.mnemonic} cannot reach the offset {memory.offset}")
         moved = registers_in(base) if pre or post else ()
@@ -259,6 +261,7 @@ class Access(Shape):
                 loaded + moved,
                 stored + registers_in(base, offset),
                 apart=(*dict.fromkeys(stored), *loaded, *moved) if moved else loaded,
+                loads=bool(loaded),
                 comment=how.get("comment", ""),
             )
         )
@@ -332,6 +335,7 @@ class Multiple(Shape):
                 loaded + moved,
                 stored + registers_in(base),
                 apart=data + moved,
+                loads=bool(loaded),
                 comment=comment,
             )
         )

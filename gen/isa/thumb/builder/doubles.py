@@ -4,17 +4,16 @@ from collections.abc import Sequence
 
 from falconet.asm.code import (
     BuilderError,
-    Double,
     Frame,
     Instruction,
-    LowWord,
     Memory,
     Operand,
     Reg,
     Transfer,
     registers_in,
 )
-from falconet.asm.kernel import Kernel
+from falconet.isa.thumb.builder.kernel import Kernel
+from falconet.isa.thumb.builder.operands import Double, LowWord
 
 
 class Fpu:
@@ -29,8 +28,10 @@ class Fpu:
     def _emit(
         self, mnemonic: str, operands: Sequence[Operand], defs: Sequence[Reg], uses: Sequence[Reg]
     ) -> None:
-        # As for a raw instruction, the blank keeps the later passes from moving or shortening it.
-        self.k.emit(Instruction(f"{mnemonic} ", tuple(operands), tuple(defs), tuple(uses)))
+        # As for a raw instruction, the blank keeps the later passes from shortening it.
+        self.k.emit(
+            Instruction(f"{mnemonic} ", tuple(operands), tuple(defs), tuple(uses), fixed=True)
+        )
 
     def _compute(self, name: str, *sources: Double, into: Double | None = None) -> Double:
         result = into or Double()

@@ -1,0 +1,24 @@
+"""What the passes ask about an instruction set's encodings."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from falconet.asm.code import Flags, Form, Instruction
+
+
+class Encoding(ABC):
+    @abstractmethod
+    def forms(self, step: Instruction, live_flags: Flags) -> Sequence[Form]:
+        """The 16-bit encodings that have its effect, given the flags that are read later."""
+
+    @abstractmethod
+    def sizes(self, step: Instruction, form: Form | None) -> tuple[int, ...]:
+        """The bytes that it may take, least first. `form` is a 16-bit encoding that fits."""
+
+    @abstractmethod
+    def reaches(self, branch: Instruction, size: int, distance: int) -> bool:
+        """Whether a branch of `size` bytes reaches `distance` bytes from its own address."""
+
+    def hidden_state(self, step: Instruction) -> tuple[int, int]:
+        """What it reads and writes besides variables, flags and memory: a bit for each thing."""
+        return 0, 0

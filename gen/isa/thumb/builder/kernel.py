@@ -1,0 +1,42 @@
+"""What a description for Thumb-2 writes to."""
+
+from falconet.asm.code import WORD, BuilderError, Frame, Goal, Instruction, Reg, Table
+from falconet.isa.thumb.builder.control import Control
+from falconet.isa.thumb.builder.instructions import Instructions
+from falconet.isa.thumb.builder.operands import is_immediate
+
+
+class Kernel(Instructions, Control):
+    def __init__(
+        self, name: str, *, fpu_registers: bool = False, optimize: Goal = "speed", doc: str = ""
+    ) -> None:
+        super().__init__(name, optimize=optimize, doc=doc)
+        self.fpu_registers = fpu_registers
+        self.has_doubles = False
+
+    def constant(self, value: int, *, into: Reg | None = None, comment: str = "") -> Reg:
+        """Any 32-bit value, in one or two instructions that leave live flags alone."""
+        if not -(1 << 31) <= value <= WORD:
+            raise BuilderError(f"the constant {value:#x} does not fit a register")
+        value &= WORD
+        if is_immediate(value) or is_immediate(~value) or value < 1 << 16:
+            return self.mov(value, into=into, comment=comment)
+        return self.movt(self.mov(value & 0xFFFF, into=into, comment=comment), value >> 16)
+
+    def address(self, of: Table | Frame | str, offset: int = 0, *, into: Reg | None = None) -> Reg:
+        """The address of a table, a frame or a read-only symbol, plus `offset` bytes."""
+        result = into or Reg()
+        if isinstance(of, Frame):
+            offset += of.offset
+            mnemonic = "add" if is_immediate(offset) else "addw"
+            self.emit(Instruction(mnemonic, (result, "sp", offset), (result,)))
+            return result
+        symbol = of if isinstance(of, str) else of.name
+        place = f"({symbol}{offset:+})" if offset else symbol
+        self.emit(Instruction("movw", (result, f"#:lower16:{place}"), (result,)))
+        self.emit(Instruction("movt", (result, f"#:upper16:{place}"), (result,), (result,)))
+        result.points_to_flash = True
+        return result
+
+    def _count_down(self, counter: Reg) -> None:
+        self.subs(counter, 1, into=counter)
