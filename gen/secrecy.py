@@ -17,11 +17,13 @@ _SHORTEST_SECRET = 32
 # A shell drops the zero bytes of a binary value, and splits it at white space.
 _SHORTEST_BINARY = 12
 _LONGEST_NAME = 200
+_LONGEST_FLAGS = 4096
 # This many characters in a row, shared with a secret, are taken for a part of it.
 _SHORTEST_PART = 10
 _HEX = re.compile(r"(?:(?:0x)?[0-9a-f][\s:,-]{0,2}){32}|[a-z0-9]{32}", re.IGNORECASE)
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{32,}")
-_PATH = re.compile(r"[\w .,:+@~()-]*([/\\][\w .,:+@~()/\\-]*|\.[A-Za-z]\w{0,7})")
+# A path ends in a suffix, or in a short name after a slash.
+_PATH = re.compile(r"[\w .,:+@~()/\\-]*(\.[A-Za-z]\w{0,7}|[/\\][\w .,:+@~()-]{0,31})")
 _FLAGS = re.compile(r"\s*--?[A-Za-z][^\s]*\s+-.*|-[A-Za-z][\w=.,+/-]*")
 
 
@@ -31,7 +33,11 @@ def could_be_secret(text: str) -> bool:
         return size >= _SHORTEST_BINARY
     if size < _SHORTEST_SECRET:
         return False
-    if _HEX.search(text) or any(map(_has_mixed_case, _BASE64.findall(text))):
+    if (
+        size > _LONGEST_FLAGS
+        or _HEX.search(text)
+        or any(map(_has_mixed_case, _BASE64.findall(text)))
+    ):
         return True
     return not (_FLAGS.fullmatch(text) or (size <= _LONGEST_NAME and _PATH.fullmatch(text)))
 

@@ -24,7 +24,9 @@ from falconet.spec.values import (
     choose,
     frequency,
     frequency_text,
+    items_of,
     listing,
+    one_line,
     printable,
     quoted,
     spelling,
@@ -50,12 +52,6 @@ _NEEDED = {
 }
 
 
-def _text(value: object) -> str:
-    if not (isinstance(value, str) and value.strip() and value.isprintable()):
-        raise ValueError(f"{quoted(value)} is not allowed. Allowed: one line of text in quotes.")
-    return value.strip()
-
-
 def _flash(value: object) -> int | None:
     return None if spelling(value) == "external" else byte_size(value)
 
@@ -78,17 +74,16 @@ def _wait_states_as_written(value: int | dict[int, int]) -> int | dict[str, int]
 
 
 def _keys(value: object) -> tuple[str, ...]:
-    given = value if isinstance(value, list | tuple) else [value]
-    return tuple(choose(key, FACTS) for key in given)
+    return tuple(choose(key, FACTS) for key in items_of(value))
 
 
 def _sources(value: object) -> dict[str, str]:
     if not isinstance(value, dict):
         raise ValueError(f"{quoted(value)} is not allowed. Allowed: a table, such as [sources].")
-    return {choose(key, FACTS): _text(source) for key, source in value.items()}
+    return {choose(key, FACTS): one_line(source) for key, source in value.items()}
 
 
-_Text = Annotated[str, BeforeValidator(_text)]
+_Text = Annotated[str, BeforeValidator(one_line)]
 _Lines = Annotated[int, BeforeValidator(lambda value: whole_number(value, 1, MOST_LINES))]
 
 

@@ -10,12 +10,13 @@ from pydantic_core import ErrorDetails
 
 from falconet.errors import InputError, suggestion
 from falconet.locations import SPECS
+from falconet.secrecy import file_names_hidden, shown_path
 from falconet.spec.cores import cores
 from falconet.spec.devices import Device, find_device, parse_device
 from falconet.spec.model import Budget, Spec
 from falconet.spec.reading import key_and_cause, read_table, root_problem
 from falconet.spec.scheme import SCHEME_NAMES
-from falconet.spec.values import listing, printable, quoted, spelling, unknown_key
+from falconet.spec.values import LONGEST_QUOTE, listing, printable, quoted, spelling, unknown_key
 
 READY_MADE = SPECS / "ready"
 
@@ -31,11 +32,12 @@ def find_spec(argument: str | Path) -> Path:
     if str(argument) in ready and not path.is_file():
         return ready[str(argument)]
     try:
-        path.stat()
+        with file_names_hidden():
+            path.stat()
     except OSError as error:
         raise InputError(
-            f"{path}: {error.strerror}. Give a spec file, or one of the ready-made specs: "
-            f"{', '.join(ready)}." + suggestion(path.stem, ready)
+            f"{shown_path(argument)}: {error.strerror}. Give a spec file, or one of the "
+            f"ready-made specs: {', '.join(ready)}." + suggestion(path.stem[:LONGEST_QUOTE], ready)
         ) from error
     return path
 
@@ -68,7 +70,8 @@ def parse_spec(table: Mapping[str, object], origin: str = "spec", folder: Path =
         return Spec.model_validate(table, context=origin)
     except ValidationError as error:
         key, problem = _explain(root_problem(error))
-        raise InputError(f"{origin}: {printable(key)}: {problem}") from None
+    # Raised out here, since pydantic's exception shows the value, which could be a secret.
+    raise InputError(f"{origin}: {printable(key)}: {problem}")
 
 
 def _device(value: object, origin: str, folder: Path) -> Device:

@@ -26,6 +26,7 @@ from falconet.spec.values import (
     count,
     duration,
     duration_text,
+    items_of,
     listing,
     quoted,
     spelling,
@@ -59,8 +60,7 @@ def _scheme(value: object) -> str:
 
 
 def _operations(value: object) -> tuple[str, ...]:
-    given = value if isinstance(value, list | tuple) else [value]
-    chosen = {choose(operation, OPERATIONS) for operation in given}
+    chosen = {choose(operation, OPERATIONS) for operation in items_of(value)}
     if not chosen:
         raise ValueError(f"the list is empty. Allowed: one or more of {listing(OPERATIONS)}.")
     return tuple(operation for operation in OPERATIONS if operation in chosen)
@@ -83,7 +83,7 @@ def _code_in_ram(value: object) -> bool | tuple[str, ...]:
     """Only the shape is checked here. The plan knows the kernels."""
     if spelling(value) in ("true", "false"):
         return spelling(value) == "true"
-    names = value if isinstance(value, list | tuple) else [value]
+    names = items_of(value)
     if not all(isinstance(name, str) and name.isascii() for name in names):
         raise ValueError(
             f"{quoted(value)} is not allowed. Allowed: true, false, or a list of kernels such as "

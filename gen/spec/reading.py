@@ -1,6 +1,6 @@
 """Reading a TOML file that a person wrote, and saying what is wrong with it."""
 
-import codecs
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -8,9 +8,13 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from falconet.charsets import UNREADABLE, text_of
 from falconet.errors import InputError
+from falconet.secrecy import file_names_hidden, shown_path, shown_text
+from falconet.spec.limits import LARGEST_FILE, excess_in, first_outside_comments, line_of
+from falconet.spec.values import toml_float
 
-LARGEST_FILE = 1 << 20
+_QUOTED_KEY = re.compile(r"""['"].*['"]""", re.DOTALL)
 
 
 class Conflict(ValueError):
@@ -24,23 +28,27 @@ class Conflict(ValueError):
 def read_table(path: Path, kind: str) -> dict[str, Any]:
     """`kind` is what the file should be, for messages: "spec" or "device profile"."""
     try:
-        with path.open("rb") as file:
+        with file_names_hidden(), path.open("rb") as file:
             raw = file.read(LARGEST_FILE + 1)
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from error
+        raise InputError(f"{shown_path(path)}: {error.strerror}.") from error
     if len(raw) > LARGEST_FILE:
         raise InputError(f"{path} is larger than 1 MiB, which no {kind} is.")
-    # Windows PowerShell saves UTF-16, always with a mark.
-    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = text_of(raw).replace("\r\n", "\n").replace("\r", "\n")
+    if re.search(r"^-----BEGIN [A-Z ]+-----$", text, re.MULTILINE):
+        raise InputError(f"{path} is a key or a certificate, not a {kind}.")
+    if excess := excess_in(text):
+        raise InputError(f"{path} is past the limits of a {kind}: {excess}.")
+    if (at := first_outside_comments(text, UNREADABLE)) is not None:
+        raise InputError(
+            f"{path} is not UTF-8 text (at line {line_of(text, at)}). Save it as UTF-8."
+        )
     try:
-        text = raw.decode("utf-16" if wide else "utf-8-sig")
-        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text (at byte {error.start}).") from error
-    except RecursionError as error:
-        raise InputError(f"{path} is not a {kind}: its brackets nest too deeply.") from error
+        return tomllib.loads(text, parse_float=toml_float)
     except ValueError as error:
-        raise InputError(f"{path} is not valid TOML: {error}.{_hint(text)}") from error
+        problem = _QUOTED_KEY.sub(lambda key: shown_text(key[0]), str(error))
+    # Raised out here, since the parser's exception may hold the file, and that may be a key.
+    raise InputError(f"{path} is not valid TOML: {problem}.{_hint(text)}")
 
 
 def _hint(text: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from falconet.errors import suggestion
+from falconet.secrecy import HIDDEN, could_be_secret
 
 T = TypeVar("T", bound=int | str | bool)
 
@@ -27,22 +28,69 @@ _DURATION = re.compile(
 _FREQUENCY = re.compile(r"(\d{1,10}(?:\.\d{1,9})?)\s*(?:([kmg]?)hz)?")
 SLOWEST_CLOCK_HZ, FASTEST_CLOCK_HZ = 10_000, 4_000_000_000
 _COUNT = re.compile(r"(\d{1,12}(?:\.\d{1,6})?)\s*([kmg]?)")
+_FEW_WORDS = re.compile(r"(?:[a-z_]{2,20}+\d{0,2}\b[ ,;]*+){2,12}")
+# Much of the world writes 16.000 for sixteen thousand, and the rest 16,000. Before M or G, as
+# before the units of time and frequency, three decimals are usual and are taken as such.
+_THOUSANDS = re.compile(r"\+?([1-9]\d{0,2})[.,](\d{3})( ?(?:ki?)? ?(?:b|bytes?)?)")
+
+
+class _AsWritten(float):
+    """A bare TOML number such as 16.000, which would otherwise lose its zeros."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def toml_float(text: str) -> float:
+    if not _THOUSANDS.fullmatch(text):
+        return float(text)
+    number = _AsWritten(text)
+    number.text = text
+    return number
+
+
+def _unambiguous(value: object) -> str:
+    text = spelling(value)
+    if match := _THOUSANDS.fullmatch(text):
+        whole, part, _ = match.groups()
+        decimal = f"{whole}.{part}".rstrip("0").rstrip(".")
+        raise ValueError(
+            f'"{text}" is ambiguous: its number could mean {whole}{part} or '
+            f"{decimal}. Write it with no separator of thousands, and not with three decimals."
+        )
+    return text
 
 
 def quoted(value: object) -> str:
-    """A value as TOML would show it, on one short line."""
+    """A value as TOML would show it, on one short line; unless it could be a secret."""
+    if _holds_secret(value):
+        return HIDDEN
     text = json.dumps(value, default=str, ensure_ascii=False)
     if not text.isprintable():
         text = json.dumps(value, default=str)
     return text if len(text) <= LONGEST_QUOTE else f"{text[:LONGEST_QUOTE]}..."
 
 
+def _holds_secret(value: object) -> bool:
+    if isinstance(value, dict):
+        return _holds_secret([*value, *value.values()])
+    if isinstance(value, list | tuple):
+        numbers = [item for item in value if isinstance(item, int)]
+        return could_be_secret(str(numbers)) or any(map(_holds_secret, value))
+    return could_be_secret(str(value))
+
+
 def printable(key: str) -> str:
+    """A dotted key."""
+    if any(map(could_be_secret, key.split("."))):
+        return HIDDEN
     return key if key.isprintable() else quoted(key)
 
 
 def spelling(value: object) -> str:
-    return str(value).strip().lower()
+    return " ".join(str(value).split()).lower()
 
 
 def listing(allowed: Iterable[object]) -> str:
@@ -62,8 +110,25 @@ def choose(value: object, allowed: Sequence[T]) -> T:
     )
 
 
+def items_of(value: object) -> list[object]:
+    """A list; or one string that names its items, with commas or spaces between them."""
+    # Anything but a few words stays whole, so that no message shows one part of a secret.
+    if isinstance(value, str) and _FEW_WORDS.fullmatch(spelling(value)):
+        return re.findall(r"\w+", value)
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def one_line(value: object) -> str:
+    """Tabs and no-break spaces become plain ones. Invisible marks, which pasting brings, go."""
+    text = re.sub(r"[\u00ad\u200b-\u200f\u2060\ufeff]", "", value) if isinstance(value, str) else ""
+    text = re.sub(r"[^\S\n\r]", " ", text).strip()
+    if not (text and text.isprintable()):
+        raise ValueError(f"{quoted(value)} is not allowed. Allowed: one line of text in quotes.")
+    return text
+
+
 def whole_number(value: object, least: int, most: int) -> int:
-    match = re.fullmatch(r"(\d{1,10})(?:\.0+)?", spelling(value))
+    match = re.fullmatch(r"(\d{1,10})(?:\.0+)?", _unambiguous(value))
     if not match or not least <= int(match[1]) <= most:
         raise ValueError(
             f"{quoted(value)} is not allowed. Allowed: a whole number from {least} to {most}."
@@ -94,7 +159,7 @@ def c_prefix(value: object) -> str:
 
 def byte_size(value: object) -> int:
     """Bytes, from 16384, "0x4000", "16k", "16 KB" or "16 KiB". k is 1024 and M is 1024 k."""
-    match = _SIZE.fullmatch(spelling(value))
+    match = _SIZE.fullmatch(_unambiguous(value))
     if match:
         number = int(match[1], 16) if match[1].startswith("0x") else float(match[1])
         size = number * {None: 1, "k": 1 << 10, "m": 1 << 20}[match[2]]
@@ -133,7 +198,7 @@ def duration_text(seconds: float) -> str:
 
 def count(value: object) -> int:
     """A number of cycles or instructions. Unlike in sizes, k is 1000 and M a million."""
-    match = _COUNT.fullmatch(spelling(value))
+    match = _COUNT.fullmatch(_unambiguous(value))
     number = round(float(match[1]) * 1000 ** " kmg".index(match[2] or " ")) if match else 0
     if number < 1:
         raise ValueError(
