@@ -6,9 +6,12 @@ import click
 
 from falconet.build.delivery import PINNED, build_library, was_tuned
 from falconet.build.prerequisites import require_programs
+from falconet.cli.fit import may_not_fit, warn_of_misfit
 from falconet.cli.progress import progress
 from falconet.cli.specs import job_for
 from falconet.emit.library import public_headers
+from falconet.measure.costs import measure_library
+from falconet.measure.results import SAMPLES
 from falconet.spec.files import find_spec
 
 
@@ -24,8 +27,13 @@ def build(spec: str, out: Path | None) -> None:
     """
     job = job_for(spec, out)
     require_programs([job.plan.spec], measuring=False)
+    programs = ["operations"] if job.plan.spec.profile else []
     with progress(f"Building {job.name}", 1):
-        folder = build_library(job.plan, job.out)
+        folder = build_library(job.plan, job.out, *programs)
+    if may_not_fit(job.plan, folder.program("operations")):
+        with progress("Measuring whether it fits", 1):
+            measured = measure_library(job.plan, job.name, job.out, dict.fromkeys(SAMPLES, 1))
+        warn_of_misfit(measured, job.name)
     if was_tuned(job.out) and not (job.out / PINNED).samefile(find_spec(spec)):
         click.echo(
             f"Warning: this replaces the tuned library, which {job.out / PINNED} builds again.",

@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from falconet.build.prerequisites import require_programs
+from falconet.cli.fit import may_not_fit, warn_of_misfit, warn_unmeasured
 from falconet.cli.progress import progress
-from falconet.errors import InputError
+from falconet.errors import FalconetError, InputError
 from falconet.export.benchmark import with_benchmark
 from falconet.export.costs import measure_benchmark, measure_costs
 from falconet.export.folder import (
@@ -20,7 +21,7 @@ from falconet.export.folder import (
 from falconet.measure.results import Measurement
 from falconet.plan.library import Plan
 from falconet.spec.files import find_spec, load_spec
-from falconet.spec.values import choose
+from falconet.spec.values import choose, printable
 
 
 @click.command()
@@ -33,7 +34,9 @@ from falconet.spec.values import choose
     "--c-only", is_flag=True, help="Integer arithmetic and no assembly, for other compilers."
 )
 @click.option(
-    "--no-measure", is_flag=True, help="Build nothing, and leave measured costs out of the README."
+    "--no-measure",
+    is_flag=True,
+    help="Leave measured costs out of the README. Nothing is built, unless the RAM may not fit.",
 )
 @click.option("--benchmark", is_flag=True, help="Add a benchmark to run on your board.")
 @click.option("--force", is_flag=True, help="Replace exported files even if they were edited.")
@@ -49,13 +52,20 @@ def export(
         sdk = choose(sdk, SDK_NAMES)
     except ValueError as error:
         raise InputError(f"--sdk: {error}") from None
-    plan = plan_export(load_spec(find_spec(spec)), sdk, c_only=c_only)
+    path = find_spec(spec)
+    plan = plan_export(load_spec(path), sdk, c_only=c_only)
     if benchmark and sdk not in C_SDKS:
         raise InputError(f"--benchmark is for the exports in C, not for {sdk}.")
     files = export_files(with_benchmark(plan) if benchmark else plan, sdk, c_only=c_only)
     # Measuring takes a while, so a refusal comes before it.
     require_writable(files, out, force=force)
-    if sdk in C_SDKS and not no_measure and (measured := _measured(plan)):
+    measured = None
+    if sdk in C_SDKS and (not no_measure or may_not_fit(plan)):
+        if measured := _measured(plan, optional=no_measure):
+            warn_of_misfit(measured, printable(path.stem))
+        else:
+            warn_unmeasured(plan, printable(path.stem))
+    if measured and not no_measure:
         if benchmark:
             plan = with_benchmark(plan, measure_benchmark(plan, measured))
         files = export_files(plan, sdk, c_only=c_only, measured=measured)
@@ -63,11 +73,20 @@ def export(
     click.echo(out)
 
 
-def _measured(plan: Plan) -> Measurement | None:
+def _measured(plan: Plan, *, optional: bool) -> Measurement | None:
+    """An `optional` measurement serves only the warning, so its failure does not stop an export."""
     try:
         require_programs([plan.spec])
     except InputError as error:
-        click.echo(f"Costs are not measured: {error}", err=True)
+        if not optional:
+            click.echo(f"Costs are not measured: {error}", err=True)
         return None
-    with progress("Building and measuring, for the README", 1):
-        return measure_costs(plan)
+    purpose = "to see whether it fits" if optional else "for the README"
+    try:
+        with progress(f"Building and measuring, {purpose}", 1):
+            return measure_costs(plan)
+    except (FalconetError, OSError) as error:
+        if not optional:
+            raise
+        click.echo(f"It could not be measured: {error}", err=True)
+        return None

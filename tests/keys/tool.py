@@ -26,7 +26,10 @@ class Result:
 
 
 def falconet(*arguments, stdin=b"", status=0, says=""):
-    """Run the command, and require this exit status and these words on standard error."""
+    """Run the command, and require this exit status and these words on standard error.
+
+    A status of None allows any.
+    """
     out, err = io.TextIOWrapper(io.BytesIO(), write_through=True), io.StringIO()
     with (
         redirect_stdout(out),
@@ -35,10 +38,10 @@ def falconet(*arguments, stdin=b"", status=0, says=""):
     ):
         actual = run([str(argument) for argument in arguments])
     result = Result(actual, out.buffer.getvalue(), err.getvalue())
-    assert result.status == status, result.err
+    assert status in (None, result.status), result.err
     assert says in result.err
     assert "This is a bug" not in result.err
-    assert status == 0 or not result.out
+    assert result.status == 0 or not result.out
     return result
 
 

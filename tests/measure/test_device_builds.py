@@ -110,6 +110,8 @@ def test_measure_on_a_device_that_is_too_small(tmp_path, monkeypatch, capfd):
     )
     assert f"does not fit the tiny: it needs {excess:,} bytes more RAM." in warning
     assert f"does not fit the tiny: it needs {excess:,} bytes more RAM." in text
+    assert run(["build", "a.toml"]) == 0
+    assert f"Warning: {warning.splitlines()[-1]}" in capfd.readouterr().err
     assert "tiny at 80 MHz with 3 wait states" in text
     assert "less certain" in text
 
