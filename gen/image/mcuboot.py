@@ -1,6 +1,7 @@
 """MCUboot's image format: header, body, protected TLVs, unprotected TLVs, and perhaps padding."""
 
 import hashlib
+import io
 import struct
 from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple, Self
@@ -8,6 +9,7 @@ from typing import BinaryIO, NamedTuple, Self
 from falconet.errors import InputError
 
 LARGEST_FILE = 256 << 20
+_PIECE_BYTES = 1 << 18
 
 _MAGIC = (0x96F3B83D).to_bytes(4, "little")
 # Magic, load address, header size, protected size, body size, flags, version, padding.
@@ -52,9 +54,7 @@ class Image:
             raise InputError(
                 next(why for start, why in _OTHER_FILES.items() if data.startswith(start))
             )
-        data += file.read(LARGEST_FILE)
-        if len(data) > LARGEST_FILE:
-            raise InputError(f"An image may have at most {LARGEST_FILE >> 20} MiB.")
+        data = _with_rest(data, file)
 
         _require(data, _HEADER.size, "header")
         _, _, header_size, protected_size, body_size, flags, *version = _HEADER.unpack_from(data)
@@ -97,6 +97,23 @@ class Image:
             raise InputError(f"The TLV area would have {size} bytes; {_LARGEST_AREA} is the most.")
         entries = (_TAG.pack(type, len(value)) + value for type, value in self.unprotected)
         return b"".join([self.covered, _TAG.pack(_UNPROTECTED_MAGIC, size), *entries])
+
+
+def _with_rest(start: bytes, file: BinaryIO) -> bytes:
+    """Read in pieces, since a single read would first allocate all that the limit allows."""
+    too_large = InputError(f"An image may have at most {LARGEST_FILE >> 20} MiB.")
+    if file.seekable():
+        at = file.tell()
+        if len(start) + file.seek(0, io.SEEK_END) - at > LARGEST_FILE:
+            raise too_large
+        file.seek(at)
+    data = io.BytesIO()
+    data.write(start)
+    while piece := file.read(_PIECE_BYTES):
+        data.write(piece)
+        if data.tell() > LARGEST_FILE:
+            raise too_large
+    return data.getvalue()
 
 
 def _require(data: bytes, end: int, what: str) -> None:

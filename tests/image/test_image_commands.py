@@ -1,4 +1,5 @@
 import struct
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -21,7 +22,8 @@ from image.made import (
 from keys.tool import FNDSA, SAMPLES, falconet, flipped, secret_key
 from pqcrypto.sign import falcon_padded_512
 
-from falconet.keys import save_key
+from falconet.image.mcuboot import LARGEST_FILE, Image
+from falconet.keys import InputError, save_key
 
 OTHER_SEED = bytes(48)
 
@@ -94,6 +96,22 @@ def test_an_image_that_contradicts_its_own_hash_is_neither_signed_nor_valid(bits
     image = unsigned("--sha", bits)
     sign(flipped(image, HEADER_SIZE), status=2, says=f"sha{bits} TLV")
     verify(flipped(sign(image), len(image) - 1), status=1, says=f"sha{bits} TLV")
+
+
+def test_memory_follows_the_file_and_a_file_past_the_limit_is_not_read():
+    Path("small.bin").write_bytes(unsigned())
+    with Path("large.bin").open("wb") as file:
+        file.write(unsigned())
+        file.truncate(LARGEST_FILE + 1)
+    tracemalloc.start()
+    try:
+        with Path("small.bin").open("rb") as file:
+            assert Image.read(file).content() == unsigned()
+        with Path("large.bin").open("rb") as file, pytest.raises(InputError, match="256 MiB"):
+            Image.read(file)
+        assert tracemalloc.get_traced_memory()[1] < 1 << 20
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_wrong_key_and_a_missing_signature_are_named():
