@@ -14,13 +14,14 @@ from falconet.keys.errors import about
 from falconet.keys.outputs import Output, check_places, write_together
 from falconet.keys.reading import decode_signature, read_small
 from falconet.keys.text import as_text
+from falconet.secrecy import shown_path
 from falconet.spec.scheme import load_scheme
 
 STANDARD = "-"
 
 
 def shown(name: str) -> str:
-    return "standard input" if name == STANDARD else click.format_filename(name)
+    return "standard input" if name == STANDARD else click.format_filename(shown_path(name))
 
 
 def note_standing(scheme: str, degree: int) -> None:
@@ -78,7 +79,7 @@ class Files:
     def write(self, name: str, data: bytes, *, secret: bool = False) -> None:
         if name != STANDARD:
             write_together([Output(Path(name), data, secret)], force=self._force)
-        elif sys.stdout.isatty() and as_text(data) is None:
+        elif sys.stdout.isatty() and (b"\0" in data or as_text(data) is None):
             raise InputError("The output is binary, and this is a terminal. Use --out FILE.")
         else:
             sys.stdout.buffer.write(data)

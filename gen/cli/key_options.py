@@ -71,14 +71,14 @@ other_inputs = together(
         "--bare-digest",
         type=one_of(*HASHES),
         metavar="HASH",
-        help="Take the digest for a plain message, as `openssl dgst` does.",
+        help="Take the digest for a plain message, as `openssl dgst -sha256 -sign` does.",
     ),
 )
 
 
-def hex_option(option: str, text: str) -> bytes:
+def hex_option(option: str, text: str, *, seed: bool = False) -> bytes:
     with about(option):
-        data = from_hex(text) if text else b""
+        data = from_hex(text, seed=seed) if text else b""
         if data is None:
             raise InputError("This is not hex.")
         return data
@@ -93,7 +93,7 @@ def at_most_one(**given: object) -> None:
 def seed_from(files: Files, seed: str | None, seed_file: str | None) -> bytes | None:
     at_most_one(seed=seed, seed_file=seed_file)
     if seed is not None:
-        return hex_option("--seed", seed)
+        return hex_option("--seed", seed, seed=True)
     return None if seed_file is None else files.small(seed_file)
 
 

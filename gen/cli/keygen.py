@@ -9,6 +9,7 @@ from falconet.cli.key_files import STANDARD, Files, note_standing, shown
 from falconet.errors import InputError
 from falconet.keys import SecretKey, save_key_pair
 from falconet.keys.pair import KEYGEN_METHODS
+from falconet.keys.pair_files import usual_public_path
 from falconet.keys.writing import ENCODINGS
 
 
@@ -51,13 +52,15 @@ def keygen(
     """
     if STANDARD in (out, public) or not Path(out).name:
         raise InputError("keygen writes two files, so --out and --public must name files.")
-    public = str(Path(out).with_suffix(".pub")) if public is None else public
+    public = str(usual_public_path(Path(out))) if public is None else public
     files = Files([seed_file], [out, public], force=force)
     given = options.seed_from(files, seed, seed_file)
     key = SecretKey.generate(scheme, degree, seed=given, keygen=method, insecure=insecure)
+    # Before the files exist, since the name of a file that exists is never taken for a secret.
+    secret_name, public_name = shown(out), shown(public)
     save_key_pair(key, out, public, encoding, force=force, dialect=dialect, oid=oid)
     note_standing(key.scheme, key.degree)
-    click.echo(f"secret key:  {shown(out)}")
-    click.echo(f"public key:  {shown(public)}")
+    click.echo(f"secret key:  {secret_name}")
+    click.echo(f"public key:  {public_name}")
     click.echo(f"scheme:      {key.scheme}, degree {key.degree}")
     click.echo(f"fingerprint: {key.public_key.fingerprint}")

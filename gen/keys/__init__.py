@@ -7,6 +7,7 @@ from falconet.errors import CheckError, FalconetError, InputError
 from falconet.keys.errors import InvalidKeyError, SignatureError
 from falconet.keys.messages import HASHES, Digest, Message, Mu
 from falconet.keys.pair import PublicKey, SecretKey
+from falconet.keys.pair_files import save_key_pair
 from falconet.keys.reading import (
     KeyFile,
     decode_key,
@@ -17,7 +18,7 @@ from falconet.keys.reading import (
 )
 from falconet.keys.signatures import attach, detach
 from falconet.keys.stored import ExpandedKey, PreparedKey
-from falconet.keys.writing import Key, encode_key, save_key, save_key_pair
+from falconet.keys.writing import Key, encode_key, save_key
 
 __all__ = [
     "HASHES",

@@ -1,5 +1,6 @@
 """Falcon keys in ASN.1: SubjectPublicKeyInfo, both dialects of PKCS#8, and X.509 certificates."""
 
+from contextlib import suppress
 from typing import Any
 
 from pyasn1.codec.der import decoder, encoder
@@ -15,10 +16,13 @@ from falconet.keys.raw import falcon_pair
 from falconet.keys.shapes import FALCON, PUBLIC_TAG, SECRET_TAG
 
 _SEQUENCE, _INTEGER, _BIT_STRING, _OCTET_STRING = b"\x30", b"\x02", b"\x03", b"\x04"
+_CERTIFICATE_TAGS = [_SEQUENCE, _SEQUENCE, _BIT_STRING]
 _CERTIFICATE_VERSION = b"\xa0"
+_ANY_SEQUENCE = univ.SequenceOf(componentType=univ.Any())
 # Serial number, signature algorithm, issuer, validity and subject come first.
 _KEY_IN_CERTIFICATE = 5
-_PKCS8_PUBLIC_KEY = univ.BitString().subtype(
+# A BIT STRING by the standard, but read as plain bytes: wolfSSL leaves out its first byte.
+_PKCS8_PUBLIC_KEY = univ.OctetString().subtype(
     implicitTag=tag.Tag(tag.tagClassContext, tag.tagFormatSimple, 1)
 )
 _MALFORMED = "The DER is malformed or cut short."
@@ -28,11 +32,16 @@ ENCRYPTED = "The key is encrypted. Falconet reads only keys without a password; 
 
 def decode_der(data: bytes) -> tuple[PublicKey | SecretKey, str, str]:
     """The key, the name of its container, and its algorithm's identifier."""
-    fields = _fields(data)
+    members, rest = _first_value(data, _ANY_SEQUENCE)
+    fields = list(map(bytes, members))
     tags = [field[:1] for field in fields]
+    # OpenSSL appends what a certificate is trusted for, as one more SEQUENCE.
+    if rest[:1] == _SEQUENCE and tags == _CERTIFICATE_TAGS and _is_trust_data(rest):
+        rest = b""
+    _require_end(rest)
     if tags == [_SEQUENCE, _BIT_STRING]:
         return _public(fields, "spki")
-    if tags == [_SEQUENCE, _SEQUENCE, _BIT_STRING]:
+    if tags == _CERTIFICATE_TAGS:
         signed = [field for field in _fields(fields[0]) if field[:1] != _CERTIFICATE_VERSION]
         if len(signed) > _KEY_IN_CERTIFICATE:
             return _public(_fields(signed[_KEY_IN_CERTIFICATE]), "certificate")
@@ -68,13 +77,26 @@ def _public(fields: list[bytes], container: str) -> tuple[PublicKey, str, str]:
     if len(fields) != 2:
         raise InputError(_MALFORMED)
     oid, degree = _algorithm(fields[0])
-    data = _bits(fields[1], univ.BitString())
-    if len(data) == shapes.facts(FALCON, degree).public_key_bytes - 1:
-        data = shapes.header(PUBLIC_TAG, degree) + data
+    data = _raw_public_key(_bits(fields[1]), degree)
     _require_header(data, PUBLIC_TAG, degree)
     if not shapes.is_public_key(data, FALCON):
         raise InvalidKeyError("The identifier is Falcon's, but this is no valid falcon public key.")
     return PublicKey(FALCON, data), container, oid
+
+
+def _raw_public_key(data: bytes, degree: int) -> bytes:
+    """h comes with or without its header: bare, in an OCTET STRING, or in a SEQUENCE of that."""
+    size = shapes.facts(FALCON, degree).public_key_bytes
+    if len(data) > size and data[:1] == _SEQUENCE and len(members := _fields(data)) == 1:
+        data = members[0]
+    if len(data) > size and data[:1] == _OCTET_STRING:
+        data = _octets(data)
+    return shapes.header(PUBLIC_TAG, degree) + data if len(data) == size - 1 else data
+
+
+def _is_trust_data(data: bytes) -> bool:
+    """A second certificate or key has a BIT STRING or an INTEGER among its members."""
+    return not {field[:1] for field in _fields(data)} & {_BIT_STRING, _INTEGER}
 
 
 def _secret(fields: list[bytes]) -> tuple[SecretKey, str, str]:
@@ -92,7 +114,10 @@ def _secret(fields: list[bytes]) -> tuple[SecretKey, str, str]:
     key = falcon_pair(secret, public)
     for field in fields[3:]:
         if field[:1] == b"\x81":
-            falcon_pair(secret, _bits(field, _PKCS8_PUBLIC_KEY))
+            content = bytes(_value(field, _PKCS8_PUBLIC_KEY))
+            # Without its header, a key may itself start with the zero that counts unused bits.
+            if content != key.public_key.data[1:]:
+                falcon_pair(secret, _raw_public_key(content.removeprefix(b"\0"), degree))
     return key, f"pkcs8-{dialect}", oid
 
 
@@ -137,28 +162,37 @@ def _small_bytes(degree: int) -> int:
     return shapes.facts(FALCON, degree).fg_bits * degree // 8
 
 
-def _value(data: bytes, kind: Any) -> Any:
-    try:
-        value, rest = decoder.decode(data, asn1Spec=kind)
+def _first_value(data: bytes, kind: Any) -> tuple[Any, bytes]:
     # On absurd lengths, pyasn1 lets Python's own errors through.
-    except (PyAsn1Error, ArithmeticError, LookupError, MemoryError, TypeError, ValueError):
-        raise InputError(_MALFORMED) from None
+    with suppress(PyAsn1Error, ArithmeticError, LookupError, MemoryError, TypeError, ValueError):
+        value, rest = decoder.decode(data, asn1Spec=kind)
+        return value, bytes(rest)
+    # Raised out here, since pyasn1's own exception may hold the bytes of a secret key.
+    raise InputError(_MALFORMED)
+
+
+def _value(data: bytes, kind: Any) -> Any:
+    value, rest = _first_value(data, kind)
+    _require_end(rest)
+    return value
+
+
+def _require_end(rest: bytes) -> None:
     if rest:
         raise InputError(f"The DER is followed by {len(rest)} more bytes.")
-    return value
 
 
 def _fields(data: bytes) -> list[bytes]:
     """The encodings of a SEQUENCE's members. One level at a time, so that depth costs nothing."""
-    return [bytes(field) for field in _value(data, univ.SequenceOf(componentType=univ.Any()))]
+    return [bytes(field) for field in _value(data, _ANY_SEQUENCE)]
 
 
 def _octets(data: bytes) -> bytes:
     return bytes(_value(data, univ.OctetString()))
 
 
-def _bits(data: bytes, kind: Any) -> bytes:
-    bits = _value(data, kind)
+def _bits(data: bytes) -> bytes:
+    bits = _value(data, univ.BitString())
     if len(bits) % 8:
         raise InputError(_MALFORMED)
     return bytes(bits.asOctets())

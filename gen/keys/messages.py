@@ -11,6 +11,7 @@ from falconet.errors import InputError
 from falconet.keys.errors import chosen
 from falconet.keys.native import Mode
 from falconet.keys.shapes import FALCON
+from falconet.secrecy import file_names_hidden
 from falconet.spec.interface import MU_BYTES, Input
 
 PIECE_BYTES = 1 << 18
@@ -47,16 +48,25 @@ def as_bytes(what: str, value: object) -> bytes:
 
 
 def pieces_of(message: Message) -> Iterator[bytes]:
+    """A wrong type is refused at once, though nothing is read until the first piece is wanted."""
     if isinstance(message, str):
         raise TypeError("a message cannot be a str: encode it, or name a file with pathlib.Path")
+    if not isinstance(message, os.PathLike | _Readable | Iterable):
+        raise TypeError(
+            f"a message must be bytes, a path, a file or an iterable, not {type(message).__name__}"
+        )
+    return _pieces(message)
+
+
+def _pieces(message: Message) -> Iterator[bytes]:
     if isinstance(message, bytes):
         yield message
     elif isinstance(message, bytearray | memoryview):
         view = memoryview(message).cast("B")
         yield from (bytes(view[at : at + PIECE_BYTES]) for at in range(0, len(view), PIECE_BYTES))
     elif isinstance(message, os.PathLike):
-        with Path(message).open("rb") as file:
-            yield from pieces_of(file)
+        with file_names_hidden(), Path(message).open("rb") as file:
+            yield from _pieces(file)
     elif isinstance(message, _Readable):
         # A file that would block gives None, which must not pass for its end.
         while piece := as_bytes("what a message's file gives", message.read(PIECE_BYTES)):

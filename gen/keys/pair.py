@@ -9,6 +9,7 @@ from typing import Self
 from falconet.errors import InputError
 from falconet.keys import loader, shapes, signatures
 from falconet.keys.errors import InvalidKeyError, SignatureError, chosen
+from falconet.keys.malformed import likely_cause
 from falconet.keys.messages import Digest, Message, Mu, as_bytes, mode_and_pieces, require_modes
 from falconet.spec.interface import MIN_SEED_BYTES, Status
 from falconet.spec.scheme import SCHEME_NAMES, load_scheme
@@ -32,7 +33,12 @@ class PublicKey:
             fitting = [name for name in SCHEME_NAMES if shapes.is_public_key(self.data, name)]
             raise InvalidKeyError(
                 f"This is not a valid {self.scheme} public key."
-                + "".join(f" It is one of {name}: --scheme {name} would fit." for name in fitting)
+                + "".join(
+                    f" Its values are in range only if they are packed from the "
+                    f"{shapes.packing(name)} end of each byte. If it was made for {name}, which "
+                    f"packs them so, --scheme {name} would fit."
+                    for name in fitting
+                )
             )
         shapes.require_secure(self.degree, insecure)
 
@@ -104,6 +110,7 @@ class PublicKey:
         return SignatureError(
             f"The signature ({len(signature)} bytes) is malformed: it is in no format of "
             f"{self.scheme}, degree {self.degree}."
+            + likely_cause(signature, self.scheme, self.degree)
         )
 
 
@@ -176,7 +183,7 @@ class SecretKey:
         seed: bytes | None = None,
         signer: str = shapes.DEFAULT_SIGNER,
     ) -> bytes:
-        """A seed makes the signature repeatable. Using one again does not reveal the key."""
+        """A seed makes the signature repeatable. Using one again with this key is safe."""
         format, seed = signatures.format_named(self.scheme, format), _given_or_fresh(seed)
         mode, pieces = mode_and_pieces(self.scheme, message, context)
         library = loader.signer(self.scheme, self.degree, format, signer)

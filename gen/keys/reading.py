@@ -1,6 +1,8 @@
 """Reading keys and signatures in any encoding. The content decides, never the file's name."""
 
 import os
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
@@ -8,16 +10,21 @@ from typing import BinaryIO
 from falconet.errors import InputError
 from falconet.keys import own_format, raw, shapes, signatures
 from falconet.keys.c_arrays import from_c
-from falconet.keys.errors import InvalidKeyError, about
+from falconet.keys.errors import InvalidKeyError, about, require_switch
 from falconet.keys.messages import as_bytes
 from falconet.keys.pair import PublicKey, SecretKey
 from falconet.keys.stored import ExpandedKey, PreparedKey, stored_type
-from falconet.keys.text import as_text, from_base64, from_hex, pem_blocks
+from falconet.keys.text import as_text, from_base64, from_hex, is_plain_text, pem_blocks
 from falconet.keys.writing import Key
 
 LARGEST_FILE = 1 << 20
 _MOST_BLOCKS = 16
-_DER_LABELS = ("PUBLIC KEY", "PRIVATE KEY", "CERTIFICATE")
+_DER_LABELS = (
+    *("PUBLIC KEY", "PRIVATE KEY", "ENCRYPTED PRIVATE KEY"),
+    *("CERTIFICATE", "TRUSTED CERTIFICATE", "X509 CERTIFICATE", "X.509 CERTIFICATE"),
+)
+_SHORTEST_BASE64 = 64
+_NOT_HEX = re.compile(r"[^0-9A-Fa-f\s-]")
 
 
 @dataclass(frozen=True)
@@ -83,12 +90,18 @@ def decode_signature(data: bytes) -> bytes:
         return data
     if "-----BEGIN" in text:
         raise InputError("This is PEM, so a key or a certificate, not a signature.")
-    unwrapped = _unwrapped(text)
+    unwrapped = _unwrapped(text, _starts_as_signature)
     return data if unwrapped is None else unwrapped[1]
+
+
+def _starts_as_signature(data: bytes) -> bool:
+    has_nonce = len(data) > signatures.AT_BODY
+    return has_nonce and bool(signatures.degree_of(data) or signatures.is_attached_compressed(data))
 
 
 def decode_key(data: bytes, *, scheme: str | None = None, insecure: bool = False) -> KeyFile:
     """`scheme` is needed for a raw public key. Any other key must agree with it."""
+    require_switch("insecure", insecure)
     scheme = None if scheme is None else shapes.scheme_named(scheme)
     found = _decoded(_within_limit(as_bytes("a key file's content", data)), scheme, insecure)
     actual = found.public_key.scheme
@@ -105,28 +118,34 @@ def _within_limit(data: bytes) -> bytes:
 
 def _decoded(data: bytes, scheme: str | None, insecure: bool) -> KeyFile:
     text = as_text(data)
-    # Any bytes may stand around a PEM block; but text inside a certificate is not its key.
-    if text is None and b"-----BEGIN " in data and not data.startswith(b"\x30\x82"):
-        text = data.decode(errors="replace")
     if not data or (text and text.isspace()):
         raise InputError("This is empty, not a key.")
-    if text is not None:
-        if blocks := list(pem_blocks(text)):
-            return _from_pem(blocks, insecure)
-        if unwrapped := _unwrapped(text):
-            encoding, content = unwrapped
-            return replace(_from_binary(content, scheme, insecure), encoding=encoding)
-        # Only a raw key of a toy degree is short enough to be text by chance.
-        if len(data) > shapes.facts(shapes.FALCON, 128).secret_key_bytes:
-            raise InputError("This text is not a key: it is not PEM, hex, base64 or a C array.")
+    # Text inside a certificate is not its key.
+    is_der = text is None and data.startswith(b"\x30\x82")
+    if not is_der and (blocks := list(pem_blocks(data))):
+        return _from_pem(blocks, insecure)
+    if text is not None and (unwrapped := _unwrapped(text, _starts_as_key)):
+        encoding, content = unwrapped
+        return replace(_from_binary(content, scheme, insecure), encoding=encoding)
+    # Only a raw key of a toy degree is short enough to be text by chance.
+    if is_plain_text(data) and len(data) > shapes.facts(shapes.FALCON, 128).secret_key_bytes:
+        raise InputError("This text is not a key: it is not PEM, hex, base64 or a C array.")
     return _from_binary(data, scheme, insecure)
 
 
-def _unwrapped(text: str) -> tuple[str, bytes] | None:
-    for encoding, decode in (("hex", from_hex), ("base64", from_base64), ("c", from_c)):
-        if (data := decode(text)) is not None:
-            return encoding, data
-    return None
+def _starts_as_key(data: bytes) -> bool:
+    return shapes.has_shape_of_key(data) or stored_type(data) is not None
+
+
+def _unwrapped(text: str, is_expected: Callable[[bytes], bool]) -> tuple[str, bytes] | None:
+    """The encoding's name and the bytes."""
+    if (data := from_hex(text)) is not None:
+        return "hex", data
+    if (data := from_base64(text)) is not None:
+        # Any short phrase is base64 too, and so is hex with one wrong letter.
+        is_chance = len(data) < _SHORTEST_BASE64 or len(_NOT_HEX.findall(text)) < len(text) // 20
+        return ("base64", data) if is_expected(data) or not is_chance else None
+    return None if (data := from_c(text)) is None else ("c", data)
 
 
 def _from_binary(data: bytes, scheme: str | None, insecure: bool) -> KeyFile:
@@ -165,7 +184,7 @@ def _from_pem(blocks: list[tuple[str, str]], insecure: bool) -> KeyFile:
     for label, body in blocks:
         if label in own_format.LABELS:
             found.append(KeyFile(own_format.decode_own(label, body, insecure), "falconet"))
-        elif label in (*_DER_LABELS, "ENCRYPTED PRIVATE KEY"):
+        elif label in _DER_LABELS:
             data = from_base64(body)
             if data is None:
                 raise InputError(f"The {label} block is not valid base64.")

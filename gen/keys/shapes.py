@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from falconet.errors import InputError
-from falconet.keys.errors import chosen
+from falconet.keys.errors import chosen, require_switch, require_type
 from falconet.spec.scheme import MAX_LOGN, MIN_LOGN, SCHEME_NAMES, load_scheme
 from falconet.spec.values import quoted, spelling
 from falconet.tables.parameters import Parameters, parameters
@@ -20,6 +20,7 @@ SECRET_TAG = 0x50
 
 
 def scheme_named(name: str) -> str:
+    require_type("scheme", name, str)
     if spelling(name).replace("-", "") == "fndsa":
         raise InputError(
             f"scheme: {quoted(name)} is kept for FIPS 206, which is still to come. "
@@ -35,6 +36,7 @@ def title(scheme: str) -> str:
 
 
 def require_secure(degree: int, insecure: bool) -> None:
+    require_switch("insecure", insecure)
     if degree not in SECURE_DEGREES and not insecure:
         raise InputError(
             f"Degree {degree} gives no security. Use 512 or 1024; or, for tests only, --insecure."
@@ -87,6 +89,21 @@ def is_public_key(data: bytes, scheme: str) -> bool:
         and len(data) == facts(scheme, degree).public_key_bytes
         and max(public_residues(data, scheme)) < load_scheme(scheme).q
     )
+
+
+def has_shape_of_key(data: bytes) -> bool:
+    """Whether header and length are those of a raw key, in any scheme."""
+    public, secret = (degree_in_header(data, tag) for tag in (PUBLIC_TAG, SECRET_TAG))
+    return any(
+        (public and len(data) == facts(scheme, public).public_key_bytes)
+        or (secret and len(data) == facts(scheme, secret).secret_key_bytes)
+        for scheme in SCHEME_NAMES
+    )
+
+
+def packing(scheme: str) -> str:
+    """The end of each byte from which the scheme fills in bits."""
+    return "high" if _step(scheme) == 1 else "low"
 
 
 def _step(scheme: str) -> int:

@@ -3,6 +3,7 @@
 from falconet.errors import InputError
 from falconet.keys import shapes
 from falconet.keys.errors import SignatureError, chosen
+from falconet.keys.messages import as_bytes
 from falconet.keys.shapes import FALCON
 from falconet.spec.scheme import SCHEME_NAMES, load_scheme
 
@@ -13,7 +14,7 @@ CT_TAG = 0x50
 _ATTACHED_TAG = 0x20
 _LENGTH_BYTES = 2
 _NONCE_BYTES = load_scheme(FALCON).nonce_bytes
-_AT_BODY = 1 + _NONCE_BYTES
+AT_BODY = 1 + _NONCE_BYTES
 _AT_MESSAGE = _LENGTH_BYTES + _NONCE_BYTES
 
 
@@ -38,7 +39,7 @@ def formats_of(signature: bytes) -> tuple[str, ...]:
     if signature[:1] == shapes.header(CT_TAG, degree):
         return ("ct",) if len(signature) == sizes.ct_signature_bytes else ()
     # The code of the last coefficient ends with a one bit, which lies in the last byte.
-    compressed = _AT_BODY + 9 * degree // 8 <= len(signature) and signature[-1] != 0
+    compressed = AT_BODY + 9 * degree // 8 <= len(signature) and signature[-1] != 0
     return (
         *(["padded"] if len(signature) == sizes.padded_signature_bytes else []),
         *(
@@ -60,22 +61,45 @@ def likely_scheme(signature: bytes) -> str | None:
     return min(norms, key=norms.__getitem__, default=None)
 
 
+def is_well_formed(signature: bytes, scheme: str) -> bool:
+    """For the padded and compressed formats. Nothing but zeros may follow s2."""
+    return _norm(signature, scheme) is not None
+
+
+def compressed_size(signature: bytes, scheme: str) -> int | None:
+    """The bytes up to the end of s2, or None if there are too few."""
+    decoded = _decompress(signature, scheme)
+    return decoded and AT_BODY + -(-decoded[1] // 8)
+
+
 def _norm(signature: bytes, scheme: str) -> int | None:
     """The squared length of s2, or None if it is malformed or too long."""
+    decoded = _decompress(signature, scheme)
+    if decoded is None:
+        return None
+    norm, end = decoded
+    is_all = "1" not in shapes.bits_of(signature[AT_BODY:], scheme)[end:]
+    bound = shapes.facts(scheme, 1 << (signature[0] & 0x0F)).norm_bound
+    return norm if is_all and norm <= bound else None
+
+
+def _decompress(signature: bytes, scheme: str) -> tuple[int, int] | None:
+    """The squared length of s2, and the number of its bits. None if they run out."""
     degree = 1 << (signature[0] & 0x0F)
-    bits, at, norm = shapes.bits_of(signature[_AT_BODY:], scheme), 0, 0
+    longest = shapes.facts(FALCON, degree).compressed_signature_bytes
+    bits, at, norm = shapes.bits_of(signature[AT_BODY:longest], scheme), 0, 0
     for _ in range(degree):
         end = bits.find("1", at + 8)
         if end < 0:
             return None
         norm += (shapes.value_of(bits[at + 1 : at + 8], scheme) + 128 * (end - at - 8)) ** 2
         at = end + 1
-    well_formed = "1" not in bits[at:] and norm <= shapes.facts(scheme, degree).norm_bound
-    return norm if well_formed else None
+    return norm, at
 
 
 def attach(signature: bytes, message: bytes, format: str = "padded") -> bytes:
     """The "signed message" of NIST's interface, whose layout depends on the format."""
+    signature, message = as_bytes("a signature", signature), as_bytes("a message", message)
     format = chosen("format", format, FORMATS)
     if format == "ct":
         raise InputError("Only the padded and compressed formats have an attached form.")
@@ -83,8 +107,8 @@ def attach(signature: bytes, message: bytes, format: str = "padded") -> bytes:
         raise InputError(f"This signature is not in the {format} format.")
     if format == "padded":
         return signature + message
-    tail = bytes([signature[0] - GOLOMB_TAG + _ATTACHED_TAG]) + signature[_AT_BODY:]
-    return len(tail).to_bytes(_LENGTH_BYTES, "big") + signature[1:_AT_BODY] + message + tail
+    tail = bytes([signature[0] - GOLOMB_TAG + _ATTACHED_TAG]) + signature[AT_BODY:]
+    return len(tail).to_bytes(_LENGTH_BYTES, "big") + signature[1:AT_BODY] + message + tail
 
 
 def is_attached_compressed(data: bytes) -> bool:
@@ -99,6 +123,7 @@ def is_attached_compressed(data: bytes) -> bool:
 
 def detach(signed: bytes) -> tuple[bytes, bytes]:
     """The signature and the message, which is not yet verified."""
+    signed = as_bytes("a signed message", signed)
     if is_attached_compressed(signed):
         at = len(signed) - int.from_bytes(signed[:_LENGTH_BYTES], "big")
         first = bytes([signed[at] - _ATTACHED_TAG + GOLOMB_TAG])

@@ -12,7 +12,7 @@ from typing import Self
 
 from falconet.errors import InputError
 from falconet.keys import loader, shapes
-from falconet.keys.errors import InvalidKeyError
+from falconet.keys.errors import InvalidKeyError, require_type
 from falconet.keys.messages import as_bytes
 from falconet.keys.pair import PublicKey, SecretKey
 from falconet.spec.scheme import load_scheme
@@ -52,6 +52,7 @@ class ExpandedKey:
 
     @classmethod
     def of(cls, key: SecretKey, *, signer: str = shapes.DEFAULT_SIGNER) -> Self:
+        require_type("key", key, SecretKey)
         data = loader.signer(key.scheme, key.degree, signer=signer).expand(key.data)
         return cls(data, insecure=True)
 
@@ -105,6 +106,7 @@ class PreparedKey:
 
     @classmethod
     def of(cls, key: PublicKey) -> Self:
+        require_type("key", key, PublicKey)
         return cls(loader.verifier(key.scheme, key.degree).prepare(key.data), insecure=True)
 
 

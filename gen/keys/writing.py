@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from falconet.errors import InputError
 from falconet.keys import c_arrays, shapes
-from falconet.keys.errors import chosen
+from falconet.keys.errors import chosen, require_switch, require_type
 from falconet.keys.oids import OIDS
 from falconet.keys.outputs import Output, write_together
 from falconet.keys.own_format import encode_own
@@ -39,6 +39,7 @@ def encode_key(
 
     An option that the encoding would ignore is refused.
     """
+    require_type("key", key, *KINDS)
     stored = isinstance(key, ExpandedKey | PreparedKey)
     allowed = PLAIN_ENCODINGS if stored else ENCODINGS
     encoding = allowed[0] if encoding is None else chosen("encoding", encoding, allowed)
@@ -49,6 +50,7 @@ def encode_key(
         ("prefix", prefix, encoding == "c" and stored, "an expanded or prepared key in C"),
         ("name", name, encoding == "c", "--encoding c"),
     ):
+        require_type(option, "" if value is None else value, str)
         if value is not None and not applies:
             raise InputError(f"--{option} applies only to {scope}.")
 
@@ -85,25 +87,9 @@ def save_key(
     name: str | None = None,
 ) -> None:
     """Atomically; secret and expanded keys with mode 0600; over a file only with `force`."""
+    require_switch("force", force)
     data = encode_key(key, encoding, dialect=dialect, oid=oid, prefix=prefix, name=name)
     write_together([Output(Path(path), data, is_secret(key))], force=force)
-
-
-def save_key_pair(
-    key: SecretKey,
-    secret_path: str | os.PathLike[str],
-    public_path: str | os.PathLike[str],
-    encoding: str | None = None,
-    *,
-    force: bool = False,
-    dialect: str | None = None,
-    oid: str | None = None,
-) -> None:
-    """Write both files, or neither."""
-    secret = encode_key(key, encoding, dialect=dialect, oid=oid)
-    public = encode_key(key.public_key, encoding, oid=oid)
-    outputs = [Output(Path(public_path), public, False), Output(Path(secret_path), secret, True)]
-    write_together(outputs, force=force)
 
 
 def _as_c(key: Key, prefix: str | None, name: str | None) -> str:

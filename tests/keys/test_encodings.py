@@ -22,7 +22,7 @@ from falconet.keys import (
     shapes,
 )
 from falconet.keys.reading import decode_signature
-from falconet.keys.text import as_text
+from falconet.keys.text import is_plain_text
 
 PLAIN = ("falconet", "raw", "headerless", "hex", "c")
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
@@ -49,7 +49,7 @@ def test_round_trip(scheme, degree, encoding):
 
 @pytest.mark.parametrize("degree", [512, 1024])
 @pytest.mark.parametrize("encoding", ["der", "pem"])
-@pytest.mark.parametrize("oid", ["current", "padded", "old"])
+@pytest.mark.parametrize("oid", ["current", "padded", "old", "first"])
 def test_asn1_round_trip(degree, encoding, oid):
     key = secret_key(degree=degree)
     assert decode_key(encode_key(key.public_key, encoding, oid=oid)).key == key.public_key
@@ -104,7 +104,19 @@ def test_any_damage_gives_a_clean_error_or_a_key():
 
 @pytest.mark.parametrize(
     "piece",
-    [b"-----BEGIN A-----", b"/*", b"= {", b"=", b" ", b"a", b"0x", b"\x30\x80", b"\x24\x80"],
+    [
+        b"-----BEGIN A-----",
+        b"/*",
+        b"= {",
+        b"=",
+        b" ",
+        b"a",
+        b"a\n",
+        b"1 ",
+        b"0x",
+        b"\x30\x80",
+        b"\x24\x80",
+    ],
 )
 def test_the_largest_files_end_in_an_error_too(piece):
     body = piece * (1_000_000 // len(piece))
@@ -171,7 +183,7 @@ def test_a_raw_key_may_start_like_wide_text_or_der(start):
 @pytest.mark.parametrize("mark", [b"\xff\xfe", b"\xfe\xff"])
 def test_a_byte_order_mark_alone_makes_no_text(mark):
     """A secret key without its header can start with one."""
-    assert as_text(mark + b"\x81\x82" * 639) is None
+    assert not is_plain_text(mark + b"\x81\x82" * 639)
 
 
 def test_refusals_name_their_cause():

@@ -1,18 +1,22 @@
 import errno
+import itertools
 import os
+import signal
 import stat
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from keys.tool import FNDSA, falconet, secret_key
 
-from falconet.keys import InputError, load_secret_key, save_key, save_key_pair
+from falconet.keys import InputError, load_public_key, load_secret_key, save_key, save_key_pair
 
 pytestmark = pytest.mark.usefixtures("folder")
 
 
 def contents():
-    return {path: (path.read_bytes(), path.stat().st_mode) for path in Path().iterdir()}
+    files = filter(Path.is_file, Path().rglob("*"))
+    return {path: (path.read_bytes(), path.stat().st_mode) for path in files}
 
 
 def mode(name):
@@ -57,25 +61,115 @@ def test_a_pair_is_refused_if_either_file_exists():
     assert contents() == before
 
 
+@pytest.fixture(params=["unnamed drafts", "named drafts"])
+def drafts(request, monkeypatch):
+    if request.param == "named drafts":
+        monkeypatch.delattr(os, "O_TMPFILE", raising=False)
+
+
+def before_call(monkeypatch, number, action, steps=("link", "replace", "unlink", "fsync")):
+    """Run `action` before that call, counted over all steps. Returns the list of calls."""
+    calls = []
+
+    def counted(real):
+        def step(*arguments, **options):
+            calls.append(real.__name__)
+            if len(calls) == number:
+                action()
+            return real(*arguments, **options)
+
+        return step
+
+    for name in steps:
+        monkeypatch.setattr(os, name, counted(getattr(os, name)))
+    return calls
+
+
 @pytest.mark.parametrize("error", [OSError(errno.ENOSPC, "Disk full"), KeyboardInterrupt()])
 @pytest.mark.parametrize("failing_call", [1, 2])
-@pytest.mark.parametrize(
-    ("name", "step"),
-    [("new", "fsync"), ("new", "link"), ("falcon", "fsync"), ("falcon", "replace")],
-)
-def test_a_failure_leaves_the_old_pair_or_none(monkeypatch, name, step, failing_call, error):
-    real, calls, before = getattr(os, step), [], contents()
+@pytest.mark.parametrize("steps", [("fsync",), ("link", "replace")])
+@pytest.mark.parametrize("name", ["new", "falcon"])
+def test_a_failure_leaves_the_old_pair_or_none(
+    drafts, monkeypatch, name, steps, failing_call, error
+):
+    def fail():
+        raise error
 
-    def failing(*arguments):
-        calls.append(arguments)
-        if len(calls) == failing_call:
-            raise error
-        return real(*arguments)
-
-    monkeypatch.setattr(os, step, failing)
+    before = contents()
+    before_call(monkeypatch, failing_call, fail, steps)
     with pytest.raises((InputError, KeyboardInterrupt)):
         save_key_pair(secret_key(FNDSA), f"{name}.key", f"{name}.pub", force=True)
     assert contents() == before
+
+
+def save_until(monkeypatch, number, ending):
+    """Replace the pair in a child that gets a signal at that call. False if it never came."""
+    new = secret_key(FNDSA)
+    if not (child := os.fork()):
+        try:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            before_call(monkeypatch, number, lambda: os.kill(os.getpid(), ending))
+            save_key_pair(new, "falcon.key", "falcon.pub", force=True)
+        finally:
+            os._exit(0)
+    return os.WIFSIGNALED(os.waitpid(child, 0)[1])
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_process_that_ends_at_any_step_leaves_no_mismatched_pair(drafts, monkeypatch, ending):
+    names, strays = set(Path().iterdir()), 0
+    for number in itertools.count(1):
+        was_ended = save_until(monkeypatch, number, ending)
+        key = load_secret_key("falcon.key")
+        if ending == signal.SIGTERM:
+            assert (key, set(Path().iterdir())) == (secret_key(FNDSA), names)
+        if Path("falcon.pub").exists():
+            assert load_public_key("falcon.pub") == key.public_key
+        strays += bool(set(Path().iterdir()) - names)
+        save_key_pair(secret_key(), "falcon.key", "falcon.pub", force=True)
+        assert set(Path().iterdir()) == names
+        if not was_ended:
+            break
+    assert number > 5
+    # Only just before its rename does an unnamed draft have a name.
+    assert strays <= 1 or not hasattr(os, "O_TMPFILE")
+
+
+def test_writers_of_one_pair_take_turns():
+    keys = [secret_key(), secret_key(FNDSA)] * 8
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda key: save_key_pair(key, "a.key", "a.pub", force=True), keys))
+    assert load_public_key("a.pub") == load_secret_key("a.key").public_key
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--out falcon.pem", "falcon.pub is the public key of falcon.key"),
+        ("--out falcon", "falcon.pub is the public key of falcon.key"),
+        ("--out fndsa.key --public falcon.pub", "falcon.pub is the public key of falcon.key"),
+        ("--out raw.key", "raw.pub is the public key of falcon.key"),
+        ("--out falcon.pub --public new.pub", "falcon.pub is the public key of falcon.key"),
+        ("--out far/new.key --public far/lone.pub", "the public key of another secret key"),
+        ("--out new.key --public falcon.key", "falcon.key holds a secret key"),
+    ],
+)
+def test_force_replaces_no_file_of_another_pair(options, words):
+    Path("far").mkdir()
+    save_key(secret_key().public_key, "far/lone.pub")
+    save_key(secret_key().public_key, "raw.pub", "raw")
+    before = contents()
+    falconet("keygen", *options.split(), "--force", status=2, says=words)
+    assert contents() == before
+
+
+@pytest.mark.parametrize("missing", [None, "fndsa.key", "fndsa.pub"])
+def test_force_replaces_what_there_is_of_its_own_pair(missing):
+    if missing:
+        Path(missing).unlink()
+    falconet("keygen", "--scheme", FNDSA, "--out", "fndsa.key", "--force")
+    assert load_public_key("fndsa.pub") == load_secret_key("fndsa.key").public_key
+    assert load_secret_key("fndsa.key") != secret_key(FNDSA)
 
 
 def test_a_file_that_appears_meanwhile_is_kept(monkeypatch):
@@ -86,8 +180,8 @@ def test_a_file_that_appears_meanwhile_is_kept(monkeypatch):
     assert not Path("new.pub").exists()
 
 
-def test_a_file_system_without_hard_links_works(monkeypatch):
-    def refuse(*_):
+def test_a_file_system_without_hard_links_works(drafts, monkeypatch):
+    def refuse(*_, **__):
         raise OSError(errno.EPERM, "Operation not permitted")
 
     monkeypatch.setattr(os, "link", refuse)

@@ -1,0 +1,79 @@
+"""Writing the two files of a key pair, without harm to any other pair."""
+
+import os
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from falconet.errors import InputError
+from falconet.keys.errors import require_switch, require_type
+from falconet.keys.outputs import Output, write_together
+from falconet.keys.pair import PublicKey, SecretKey
+from falconet.keys.reading import LARGEST_FILE, KeyFile, load_key
+from falconet.keys.writing import encode_key, is_secret
+from falconet.spec.scheme import SCHEME_NAMES
+
+
+def usual_public_path(secret_path: Path) -> Path:
+    return secret_path.with_suffix(".pub")
+
+
+def save_key_pair(
+    key: SecretKey,
+    secret_path: str | os.PathLike[str],
+    public_path: str | os.PathLike[str],
+    encoding: str | None = None,
+    *,
+    force: bool = False,
+    dialect: str | None = None,
+    oid: str | None = None,
+) -> None:
+    """Write both files, or neither. Not even `force` replaces a file of another pair."""
+    require_type("key", key, SecretKey)
+    require_switch("force", force)
+    secret = Output(Path(secret_path), encode_key(key, encoding, dialect=dialect, oid=oid), True)
+    public = Output(Path(public_path), encode_key(key.public_key, encoding, oid=oid), False)
+    check = partial(_require_no_other_pair, key.public_key, secret.path, public.path)
+    write_together([secret, public], force=force, check=check)
+
+
+def _require_no_other_pair(new: PublicKey, secret_path: Path, public_path: Path) -> None:
+    old_secret, old_public = _readings(secret_path), _readings(public_path)
+    if any(is_secret(found.key) for found in old_public):
+        raise _refusal(public_path, "holds a secret key")
+    own = {new, *(found.public_key for found in old_secret if is_secret(found.key))}
+    folders = {secret_path.parent, public_path.parent}
+    for path, readings in ((public_path, old_public), (secret_path, old_secret)):
+        keys = {found.public_key for found in readings}
+        if not keys or keys & own:
+            continue
+        if owner := _secret_file_of(keys, folders):
+            raise _refusal(path, f"is the public key of {owner}")
+        # Under its usual name, it is taken for what remains of this pair.
+        if path == public_path and path != usual_public_path(secret_path):
+            raise _refusal(path, "is the public key of another secret key")
+
+
+def _secret_file_of(keys: set[PublicKey], folders: set[Path]) -> Path | None:
+    for path in sorted(path for folder in folders for path in folder.glob("*")):
+        if not path.name.startswith(".falconet-") and any(
+            is_secret(found.key) and found.public_key in keys for found in _readings(path)
+        ):
+            return path
+    return None
+
+
+def _readings(path: Path) -> list[KeyFile]:
+    """Empty if the file holds no key. A raw public key may be valid in each scheme."""
+    found = []
+    for scheme in SCHEME_NAMES:
+        with suppress(InputError, OSError):
+            if path.is_file() and path.stat().st_size <= LARGEST_FILE:
+                found.append(load_key(path, scheme=scheme, insecure=True))
+    return found
+
+
+def _refusal(path: Path, what: str) -> InputError:
+    return InputError(
+        f"{path} {what}, so not even --force replaces it. Choose another name, or remove it first."
+    )
