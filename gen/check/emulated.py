@@ -36,7 +36,10 @@ class EmulatedSubject:
     word_bytes = 4
 
     def __init__(self, plan: Plan, image: Path, evidence: Evidence) -> None:
-        marks = {plan.symbol("reveal"): Role.REVEAL, plan.symbol("reveal_bytes"): Role.REVEAL_BYTES}
+        marks = {
+            plan.symbol("declassify"): Role.DECLASSIFY,
+            plan.symbol("declassify_bytes"): Role.DECLASSIFY_BYTES,
+        }
         self.tracker = Tracker(image, plan.spec.core, marks)
         self.buffers = self.tracker.buffers
         self._evidence = evidence

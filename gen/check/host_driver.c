@@ -46,7 +46,7 @@ static public_call function;
 static uint8_t *call_top;
 
 /* Valgrind runs these two in place of the marks, whatever their prefix: "Za" is its wildcard. */
-uint32_t I_REPLACE_SONAME_FNNAME_ZZ(Za, ZaZureveal)(int fact, uint32_t bit)
+uint32_t I_REPLACE_SONAME_FNNAME_ZZ(Za, ZaZudeclassify)(int fact, uint32_t bit)
 {
     uint32_t undefined = 0;
     (void)fact;
@@ -56,7 +56,8 @@ uint32_t I_REPLACE_SONAME_FNNAME_ZZ(Za, ZaZureveal)(int fact, uint32_t bit)
     return bit;
 }
 
-void I_REPLACE_SONAME_FNNAME_ZZ(Za, ZaZurevealZubytes)(int fact, const void *bytes, size_t length)
+void I_REPLACE_SONAME_FNNAME_ZZ(Za, ZaZudeclassifyZubytes)(int fact, const void *bytes,
+                                                           size_t length)
 {
     (void)fact;
     VALGRIND_MAKE_MEM_DEFINED_IF_ADDRESSABLE(bytes, length);

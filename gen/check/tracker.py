@@ -93,7 +93,7 @@ class _State(ctypes.Structure):
         ("writers", POINTER(c_uint32)),
         *_fields(c_uint32, "window_start window_bytes stack_end"),
         *_fields(c_uint64, "limit executed"),
-        ("revealed", c_uint64 * 2 * MOST_FACTS),
+        ("declassified", c_uint64 * 2 * MOST_FACTS),
         *_fields(c_uint32, "address lowest_sp"),
         ("stopped", c_bool),
         *_fields(c_uint64, "tainted fetched"),
@@ -181,9 +181,9 @@ class Tracker(Emulator):
         unused = (STACK_BYTES - len(writers.lstrip(b"\0"))) // 4 * 4
         return max(0, self._entry_sp - int(self._state.window_start) - unused)
 
-    def revealed(self, fact: int) -> tuple[int, int]:
+    def declassified(self, fact: int) -> tuple[int, int]:
         """How often, in all calls, this fact came out as 0 and as 1."""
-        zeros, ones = self._state.revealed[fact]
+        zeros, ones = self._state.declassified[fact]
         return zeros, ones
 
     def forget(self) -> None:

@@ -9,8 +9,8 @@ from falconet.cli.search_options import open_spec, search_options
 from falconet.cli.specs import DEFAULT_OUT
 from falconet.errors import CheckError, InputError
 from falconet.explore.budget import limits_of
-from falconet.explore.front import full_front, pruned_front
 from falconet.explore.lab import laboratory
+from falconet.explore.pareto import full_front, pruned_front
 from falconet.explore.results import exploration
 from falconet.explore.search import timed_operation
 from falconet.explore.text import front_table

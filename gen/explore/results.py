@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from falconet import __version__
 from falconet.check.verdict import Verdict
-from falconet.explore.front import Front
+from falconet.explore.pareto import ParetoFront
 from falconet.explore.trials import Trial
 from falconet.measure.results import Measurement
 from falconet.report.points import Point, Report
@@ -78,7 +78,7 @@ def pinned_text(found: Trial, original: Spec) -> str:
     )
 
 
-def exploration(name: str, spec: Spec, operation: str, found: Front) -> Exploration:
+def exploration(name: str, spec: Spec, operation: str, found: ParetoFront) -> Exploration:
     digits = len(str(len(found.points)))
     points = [
         Point(

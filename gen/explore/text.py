@@ -6,7 +6,7 @@ from math import inf
 
 from falconet.check.text import verdict_table
 from falconet.explore.budget import Limits
-from falconet.explore.front import Front
+from falconet.explore.pareto import ParetoFront
 from falconet.explore.results import Exploration, Hint, Miss, Tuning
 from falconet.explore.space import is_preset
 from falconet.plan.kernels import implementation_for
@@ -21,7 +21,7 @@ def _variant(spec: Spec, kernel: str) -> str:
     return f"{pin['variant']}{'' if is_preset(implementation_for(spec, kernel), pin) else '~'}"
 
 
-def front_table(result: Exploration, found: Front, limits: Limits) -> str:
+def front_table(result: Exploration, found: ParetoFront, limits: Limits) -> str:
     assert result.operation is not None
     builds = [point.measurement for point in result.points]
     kernels = list(dict.fromkeys(name for build in builds for name in build.kernels))
@@ -64,7 +64,7 @@ def front_table(result: Exploration, found: Front, limits: Limits) -> str:
     )
 
 
-def _coverage(found: Front) -> str:
+def _coverage(found: ParetoFront) -> str:
     done = f"Of {found.candidates:,} variants, {found.measured:,} were built whole."
     if found.speed_error is None:
         return done

@@ -19,7 +19,7 @@ CAVEAT = """/*
 
 
 def in_plain_c(spec: Spec) -> Spec:
-    """The spec with the C twin of every kernel. Keys and signatures stay the same."""
+    """The spec with the portable C of every kernel. Keys and signatures stay the same."""
     kernels = {
         name: "external" if choice.variant == "external" else "c"
         for name, choice in choose_kernels(spec).items()

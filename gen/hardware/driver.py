@@ -51,26 +51,26 @@ def _random_request(model: Model, number: int) -> Request:
     return Request(first, second, model.least_kappa + ((WORD - model.least_kappa) * share >> 64))
 
 
-def _brittle_request(model: Model, size: int) -> Request:
+def _brittle_request(model: Model, z0: int) -> Request:
     """Its slope is on the brink of a carry, which the odds of this size on the left side show.
 
     A fault in the multiplier's lowest tiles changes next to no other product's top half. Odd sizes
     show a product that is too small, and even ones a product that is too large.
     """
-    error = -1 if size % 2 else 1
+    error = -1 if z0 % 2 else 1
     factor = model.slope_factor
     inverse = pow(factor // (factor & -factor), -1, WORD + 1)
     # Only near the widest width does a large size have odds above 0.
-    narrowest = model.least_kappa + (WORD - model.least_kappa >> size // 2)
+    narrowest = model.least_kappa + (WORD - model.least_kappa >> z0 // 2)
     kappas = (-error * low_half * inverse & WORD for low_half in count(1))
     kappa = next(kappa for kappa in kappas if model.least_kappa <= kappa <= narrowest)
     faulty = replace(model, slope_factor=factor + error)
     first = next(
         centre
-        for centre in (_seeded_word(f"centre {size} {i}") for i in count())
-        if faulty.threshold(centre, kappa, size, 0) != model.threshold(centre, kappa, size, 0)
+        for centre in (_seeded_word(f"centre {z0} {i}") for i in count())
+        if faulty.threshold(centre, kappa, z0, 0) != model.threshold(centre, kappa, z0, 0)
     )
-    return Request(first, _seeded_word(f"centre {size}"), kappa)
+    return Request(first, _seeded_word(f"centre {z0}"), kappa)
 
 
 def _answers_part(model: Model) -> Part:
@@ -78,11 +78,11 @@ def _answers_part(model: Model) -> Part:
     script = Script(model)
     requests = []
     for i, entry in enumerate(model.base_table):
-        first, second, kappa = request = _brittle_request(model, size=i + 1)
+        first, second, kappa = request = _brittle_request(model, z0=i + 1)
         requests.append(request)
-        script.trial(first, kappa, entry - 1, side=i % 2, miss=0)
-        script.trial(first, kappa, entry - 1, side=1 - i % 2, miss=-1)
-        script.trial(second, kappa, entry, side=i % 2, miss=-1)
+        script.trial(first, kappa, entry - 1, b=i % 2, miss=0)
+        script.trial(first, kappa, entry - 1, b=1 - i % 2, miss=-1)
+        script.trial(second, kappa, entry, b=i % 2, miss=-1)
     requests += [_random_request(model, i) for i in range(RANDOM_LEAVES)]
     stream = bytes(script.data) + _seeded("stream", 512 * AMPLE_BUFFERS)
     samples, used = samples_from(model, requests, stream)

@@ -13,7 +13,7 @@ INTERFACE_VERSION = 1
 WORD = (1 << 64) - 1
 # A trial reads this many bytes for its candidate, then up to COIN_BYTES for its verdict.
 CANDIDATE_BYTES = 10
-COIN_BYTES = 8
+BEREXP_BYTES = 8
 MOST_TRIALS = 256
 # Falcon's bytes come in buffers of this size, and no trial starts in the last nine of one.
 FALCON_BUFFER_BYTES = 512
@@ -25,7 +25,7 @@ class Layout:
 
     uniform_low: int
     uniform_bits: int
-    side_bit: int
+    b_bit: int
     # No trial starts at or after this offset in a buffer. None for a stream without gaps.
     discard_from: int | None
 
@@ -61,18 +61,18 @@ class Model:
         """That of sigma_max, at which the slope's square is the base sampler's curvature."""
         return (math.isqrt(self.base_curvature << 64) << 64) // self.slope_factor
 
-    def size_of(self, uniform: int) -> int:
+    def basesampler(self, uniform: int) -> int:
         return sum(uniform < entry for entry in self.base_table)
 
-    def base_exponent(self, size: int) -> int:
+    def base_exponent(self, z0: int) -> int:
         """2^54 size^2/(2 sigma_max^2 ln 2)."""
-        return (size * size << 54) * self.base_curvature >> 64
+        return (z0 * z0 << 54) * self.base_curvature >> 64
 
-    def threshold(self, centre: int, kappa: int, size: int, side: int) -> int:
+    def threshold(self, centre: int, kappa: int, z0: int, b: int) -> int:
         """The candidate is accepted if the coin's bytes, highest first, are less than this."""
         slope = kappa * self.slope_factor >> 64
-        scaled = (size << 59 | (centre ^ WORD * side) >> 5) * slope >> 64
-        exponent = max(0, (scaled * scaled >> 64) - self.base_exponent(size))
+        scaled = (z0 << 59 | (centre ^ WORD * b) >> 5) * slope >> 64
+        exponent = max(0, (scaled * scaled >> 64) - self.base_exponent(z0))
         rho = (exponent << 10 & WORD) * self.ln2 >> 64
         y = 0
         for coefficient in reversed(self.coefficients):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from falconet.hardware.model import CANDIDATE_BYTES, COIN_BYTES, FALCON_BUFFER_BYTES, Model
+from falconet.hardware.model import BEREXP_BYTES, CANDIDATE_BYTES, FALCON_BUFFER_BYTES, Model
 
 CHACHA_CONSTANT = b"expand 32-byte k"
 CHACHA_BLOCKS = 8
@@ -23,9 +23,9 @@ def _gap(model: Model, position: int) -> int:
     return FALCON_BUFFER_BYTES - offset if limit is not None and offset >= limit else 0
 
 
-def _coin_bytes_read(coin: int, threshold: int) -> int:
+def _berexp_bytes_read(random: int, threshold: int) -> int:
     """Up to the first byte that differs."""
-    return min(COIN_BYTES, COIN_BYTES + 1 - ((coin ^ threshold).bit_length() + 7) // 8)
+    return min(BEREXP_BYTES, BEREXP_BYTES + 1 - ((random ^ threshold).bit_length() + 7) // 8)
 
 
 @dataclass
@@ -35,16 +35,16 @@ class Script:
     model: Model
     data: bytearray = field(default_factory=bytearray)
 
-    def trial(self, centre: int, kappa: int, uniform: int, side: int, miss: int) -> bool:
+    def trial(self, centre: int, kappa: int, uniform: int, b: int, miss: int) -> bool:
         """The coin is the threshold plus `miss`, as far as 64 bits allow. True if accepted."""
         layout = self.model.layout
-        threshold = self.model.threshold(centre, kappa, self.model.size_of(uniform), side)
-        coin = min(max(threshold + miss, 0), (1 << 8 * COIN_BYTES) - 1)
-        candidate = uniform << layout.uniform_low | side << layout.side_bit
+        threshold = self.model.threshold(centre, kappa, self.model.basesampler(uniform), b)
+        random = min(max(threshold + miss, 0), (1 << 8 * BEREXP_BYTES) - 1)
+        candidate = uniform << layout.uniform_low | b << layout.b_bit
         self.data += bytes(_gap(self.model, len(self.data)))
         self.data += candidate.to_bytes(CANDIDATE_BYTES, "little")
-        self.data += coin.to_bytes(COIN_BYTES, "big")[: _coin_bytes_read(coin, threshold)]
-        return coin < threshold
+        self.data += random.to_bytes(BEREXP_BYTES, "big")[: _berexp_bytes_read(random, threshold)]
+        return random < threshold
 
 
 def samples_from(model: Model, requests: Sequence[Request], data: bytes) -> tuple[list[int], int]:
@@ -55,16 +55,16 @@ def samples_from(model: Model, requests: Sequence[Request], data: bytes) -> tupl
         while True:
             start = position + _gap(model, position)
             position = start + CANDIDATE_BYTES
-            if position + COIN_BYTES > len(data):
+            if position + BEREXP_BYTES > len(data):
                 raise ValueError("the stream ends before the last sample")
             candidate = int.from_bytes(data[start:position], "little")
-            size = model.size_of(candidate >> layout.uniform_low & (1 << layout.uniform_bits) - 1)
-            side = candidate >> layout.side_bit & 1
-            threshold = model.threshold(centre, kappa, size, side)
-            coin = int.from_bytes(data[position : position + COIN_BYTES], "big")
-            position += _coin_bytes_read(coin, threshold)
-            if coin < threshold:
-                samples.append(size + 1 if side else -size)
+            z0 = model.basesampler(candidate >> layout.uniform_low & (1 << layout.uniform_bits) - 1)
+            b = candidate >> layout.b_bit & 1
+            threshold = model.threshold(centre, kappa, z0, b)
+            random = int.from_bytes(data[position : position + BEREXP_BYTES], "big")
+            position += _berexp_bytes_read(random, threshold)
+            if random < threshold:
+                samples.append(z0 + 1 if b else -z0)
                 break
     return samples, position
 

@@ -56,8 +56,8 @@ class Problem(IntEnum):
 class Role(IntEnum):
     PLAIN = 0
     ENTRY = auto()
-    REVEAL = auto()
-    REVEAL_BYTES = auto()
+    DECLASSIFY = auto()
+    DECLASSIFY_BYTES = auto()
 
 
 @dataclass(frozen=True)

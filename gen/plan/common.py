@@ -34,7 +34,7 @@ def core_parts(scheme: Scheme, logn: int) -> list[Part]:
                 "common/core/falconet_portable.h",
                 "common/core/falconet_secrets.h",
                 "common/core/falconet_secrets.c",
-                "common/core/falconet_reveal.c",
+                "common/core/falconet_declassify.c",
             ),
         ),
     ]

@@ -9,7 +9,7 @@ from falconet.spec.scheme import Scheme
 from falconet.tables import fixed, ntt
 from falconet.tables.parameters import key_norm_squared, parameters
 
-MODULES = ("fixed_fft", "fixed_lattice", "fixed_sampler", "fixed_walk", "fixed_signer")
+MODULES = ("fixed_fft", "fixed_lattice", "fixed_sampler", "fixed_ffsampling", "fixed_signer")
 REDUCTION_SHIFT = 45
 # The stack that the driver of an external sampler may use.
 DRIVER_FRAMES = 192
@@ -45,7 +45,7 @@ def _external_part(scheme: Scheme, logn: int) -> Part:
         ],
         [
             Constant("SAMPLER_IDENTITY", model.identity, "That of the right core.", "uint64_t"),
-            Constant("LARGEST_SIZE", len(model.base_table), "Samples lie from -this to this + 1."),
+            Constant("LARGEST_Z0", len(model.base_table), "Samples lie from -this to this + 1."),
         ],
     )
 
@@ -72,13 +72,17 @@ def _scales(scheme: Scheme, logn: int) -> list[Constant]:
         ("MISS", scales.miss, "q times the first half's residue"),
     ]
     words: list[tuple[str, int | Fraction, str]] = [
-        ("DIAGONAL_UNIT", unit, "A diagonal of k slots is held as itself times this, over k."),
-        ("LEAST_SLOT", scales.least_slot * unit / (facts.n // 2), "The least slot of a, as held."),
+        ("DIAGONAL_UNIT", unit, "A diagonal of k FFT values is held as itself times this, over k."),
+        (
+            "LEAST_FFT_VALUE",
+            scales.least_fft_value * unit / (facts.n // 2),
+            "The least FFT value of a, as held.",
+        ),
         ("LEAST_LEAF", least_leaf * unit, "The least leaf, as held."),
         (
             "LENGTH_LIMIT",
             facts.norm_bound * fixed.GUARDED_NORM / largest * 2**32,
-            "65/64 of the norm bound, in the unit of falconet_fixed_walker.length.",
+            "65/64 of the norm bound, in the unit of falconet_fixed_ffsampling_state.length.",
         ),
         ("INVERSE_Q", scales.inverse_q, "2^63/q."),
     ]
@@ -87,8 +91,8 @@ def _scales(scheme: Scheme, logn: int) -> list[Constant]:
             Constant(
                 f"FIXED_{name}_BITS",
                 held.bits,
-                f"Integer bits of {what} in one slot, which stays below {int(held.bound) + 1}. "
-                "Twice the slots take one more bit.",
+                f"Integer bits of {what} in one value, which stays below {int(held.bound) + 1}. "
+                "Twice the FFT values take one more bit.",
             )
             for name, held, what in ranges
         ),

@@ -26,11 +26,11 @@ EARLY_REJECTION = 1 + Fraction(1, 1024)
 
 
 def keygen_parts(scheme: Scheme, logn: int, method: Method) -> list[Part]:
-    """falconet_find_basis. Needs SHAKE and modq; "reference" also binary64 and its FFT."""
+    """falconet_ntrugen. Needs SHAKE and modq; "reference" also binary64 and its FFT."""
     sizes = _Sizes(scheme, logn, method)
     parts = [
         _candidate_part(scheme, logn, method),
-        _tower_part(sizes),
+        _ntrusolve_part(sizes),
         rns_part(logn, sizes.primes),
     ]
     if method == "lean":
@@ -65,7 +65,8 @@ def rns_part(logn: int, count: int) -> Part:
     inverses = [(pow(math.prod(moduli[:i]), -1, p) << 32) % p for i, p in enumerate(moduli)]
     return Part(
         "rns",
-        files=_files("big.h big.c big_multiply.c gcd.h gcd.c gcd_steps.c multiples.h multiples.c")
+        files=_files("big.h big.c big_multiply.c gcd.h gcd.c gcd_steps.c")
+        + _files("babai_subtract.h babai_subtract.c")
         + _files("rns.h rns.c rns_convert.c rns_ntt.c"),
         constants=[
             Constant("RNS_PRIME_STEP", step, "Every prime is 1 modulo this."),
@@ -111,9 +112,9 @@ def _files(names: str) -> tuple[str, ...]:
 
 def _candidate_part(scheme: Scheme, logn: int, method: Method) -> Part:
     facts = parameters(scheme, logn)
-    # The squared Gram-Schmidt norm is the sum of 1/(|f|^2 + |g|^2) over the slots, over this.
+    # The squared Gram-Schmidt norm is the sum of 1/(|f|^2 + |g|^2) over the FFT values, over this.
     per_norm = Fraction(facts.n, 2 * facts.q**2)
-    inverses_doc = "The sum of 1/(|f|^2 + |g|^2) over the slots must be below this"
+    inverses_doc = "The sum of 1/(|f|^2 + |g|^2) over the fft_words must be below this"
     if method == "reference":
         zero, tails = gaussian.reference_key_table(scheme)
         draws, largest = 1 << (MAX_LOGN - logn), len(tails)
@@ -156,7 +157,7 @@ def _candidate_part(scheme: Scheme, logn: int, method: Method) -> Part:
         ]
     return Part(
         "candidate",
-        files=_files(f"keygen.h find_basis.c candidate.h candidate.c candidate_{method}.c"),
+        files=_files(f"ntrugen.h ntrugen.c candidate.h candidate.c candidate_{method}.c"),
         constants=[
             Constant("CANDIDATE_STREAM_BYTES", STREAM_BYTES, "Room for the SHAKE256 stream."),
             Constant("CANDIDATE_DRAWS", draws, "Draws that are added up to one coefficient."),
@@ -224,17 +225,17 @@ class _Sizes:
     def _reduction(self, depth: int) -> tuple[int, int]:
         """The solver's scratch while it still reads f and g, and once it may overwrite them."""
         degree, rows = self._degree(depth), self.short[depth] + 1
-        slots, prepared = 2 * degree, rows * degree
+        fft_words, prepared = 2 * degree, rows * degree
         multiple = degree + prepared + rows
         if self.method == "lean":
-            return prepared + slots, prepared + slots + max(degree + slots, multiple)
+            return prepared + fft_words, prepared + fft_words + max(degree + fft_words, multiple)
         if depth == 1 and self.logn > 2:
-            return max(3 * slots, prepared + multiple), 0
-        fixed = 2 * (prepared + slots)
-        return fixed, fixed + degree + max(2 * slots, multiple)
+            return max(3 * fft_words, prepared + multiple), 0
+        fixed = 2 * (prepared + fft_words)
+        return fixed, fixed + degree + max(2 * fft_words, multiple)
 
 
-def _tower_part(sizes: _Sizes) -> Part:
+def _ntrusolve_part(sizes: _Sizes) -> Part:
     by_depth = {
         "short_words": (sizes.short, "Words for f, g and the reduced solution"),
         "long_words": (sizes.long, "Words for the solution before it is reduced"),
@@ -253,16 +254,22 @@ def _tower_part(sizes: _Sizes) -> Part:
         used = lean.top_words[: sizes.logn]
         by_depth["used_words"] = (used, "Top words of f from which quotients are estimated")
     return Part(
-        "tower",
-        files=_files(f"tower.h tower.c tower_top.c solver.h solver_{sizes.method}.c"),
+        "ntrusolve",
+        files=_files(f"ntrusolve.h ntrusolve.c ntrusolve_top.c babai.h babai_{sizes.method}.c"),
         constants=[
-            Constant("TOWER_CARRIED", sizes.carried, "1 if only F goes up the tower, 2 if G too."),
-            Constant("TOWER_FIRST_KEPT", FIRST_KEPT_DEPTH, "From here down f and g are kept."),
-            Constant("TOWER_POOL_WORDS", sizes.pool_words(), "32-bit words that solving needs."),
-            Constant("TOWER_ROUND_BITS", round_bits, "Bits that a round of reduction takes off."),
+            Constant(
+                "NTRUSOLVE_CARRIED", sizes.carried, "1 if only F goes up the tower, 2 if G too."
+            ),
+            Constant("NTRUSOLVE_FIRST_KEPT", FIRST_KEPT_DEPTH, "From here down f and g are kept."),
+            Constant(
+                "NTRUSOLVE_POOL_WORDS", sizes.pool_words(), "32-bit words that solving needs."
+            ),
+            Constant(
+                "NTRUSOLVE_ROUND_BITS", round_bits, "Bits that a round of reduction takes off."
+            ),
         ],
         tables=[
-            Table(f"tower_{name}", "uint16_t", values, f"{doc}, by depth.")
+            Table(f"ntrusolve_{name}", "uint16_t", values, f"{doc}, by depth.")
             for name, (values, doc) in by_depth.items()
         ],
     )

@@ -56,7 +56,7 @@ def sign_operation(spec: Spec) -> list[Part]:
         *common_files("sign", "signing.h", "signing.c", "signer.h", "encoded_call.h"),
         *common_files("sign", "sign_api.c", "expanded_api.c"),
         *common_files(folder, "derivation.c"),
-        *common_files("sampler", "bernoulli.h"),
+        *common_files("sampler", "berexp.h"),
         *common_files(source, "random.h", *(["random.c"] if spec.scheme == "falcon" else [])),
     ]
     return [
@@ -85,7 +85,7 @@ def _secret_key_parts(spec: Spec) -> list[Part]:
 def _signature_parts(spec: Spec) -> list[Part]:
     ct = spec.format == "ct"
     files = [
-        *common_files("codec", "fixed_body.c" if ct else "golomb_body.c"),
+        *common_files("codec", "fixed_body.c" if ct else "compress.c"),
         *common_files("hash", "point.h", "oblivious_point.c" if ct else "point.c"),
         *common_files("verify", "norm.h"),
     ]
@@ -123,7 +123,7 @@ def _binary64_signer(spec: Spec) -> list[Part]:
         ("INVERSE_LN2", facts.inverse_ln2, "1/ln 2"),
     ]
     folder = "signers/binary64"
-    modules = [f"{name}.{kind}" for name in ("sampler", "walk", "basis") for kind in "hc"]
+    modules = [f"{name}.{kind}" for name in ("sampler", "ffsampling", "basis") for kind in "hc"]
     passes = common_files(folder, "passes.c", "bottom.h", "bottom.c")
     return [
         *fft_parts(spec.logn),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from falconet.report.peers import PeerMark, peer_marks
-from falconet.report.points import Point, Report, front
+from falconet.report.points import Point, Report, pareto_front
 from falconet.report.words import scheme_title, series_of, target_title
 from falconet.spec.model import OPERATIONS
 
@@ -94,7 +94,9 @@ def _chart(operation: str, target: str, points: dict[int, Point]) -> Chart:
                 ["Falconet", *(word for word in conditions if word not in shared)]
             ).replace(";", ":", 1),
             marks=tuple(marks),
-            front=tuple(front(marks, lambda mark: (mark.flash_bytes, mark.ram_bytes, mark.cost))),
+            front=tuple(
+                pareto_front(marks, lambda mark: (mark.flash_bytes, mark.ram_bytes, mark.cost))
+            ),
         )
         for conditions, marks in groups.items()
     )

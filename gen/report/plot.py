@@ -27,7 +27,7 @@ from falconet.report.looks import (
     series_shape,
 )
 from falconet.report.peers import PeerMark
-from falconet.report.points import front
+from falconet.report.points import pareto_front
 from falconet.report.svg import finish, printable
 from falconet.report.words import short_count
 
@@ -166,7 +166,7 @@ def _marker(number: int, filled: bool) -> dict[str, Any]:
 
 def _staircase(series: Series) -> list[tuple[float, float]]:
     """The least cost that each amount of flash buys, corner by corner."""
-    best = [_place(mark) for mark in front(series.marks, _place)]
+    best = [_place(mark) for mark in pareto_front(series.marks, _place)]
     corners = best[:1]
     for (_, cost), step in pairwise(best):
         corners += [(step[0], cost), step]

@@ -41,7 +41,7 @@ class Report(BaseModel):
     points: list[Point]
 
 
-def front(items: Iterable[Item], costs: Callable[[Item], Sequence[float]]) -> list[Item]:
+def pareto_front(items: Iterable[Item], costs: Callable[[Item], Sequence[float]]) -> list[Item]:
     """The items that no other beats, in rising order of their costs.
 
     One beats another if it costs less in some respect and more in none, so equals all stay.

@@ -1,8 +1,8 @@
 """Ranges, scales and constants of the fixed-point signer. docs/fixed-signer.md derives them.
 
 A value with b `bits` is held in 64 signed bits as 2^(63 - b) times itself. Every bound below is
-for a polynomial of one slot. It doubles with the number of slots, and so each level of the tree
-has one more bit than the level below.
+for a polynomial of one FFT value. It doubles with the number of FFT values, and so each level of
+the tree has one more bit than the level below.
 """
 
 import math
@@ -49,10 +49,10 @@ class Scales:
     residue: Range  # u
     cross: Range  # b
     miss: Range  # q u1, as it enters the FFT
-    ratio: Range  # b/(qa); the same at any number of slots
-    least_slot: Fraction  # of a
-    diagonal_unit: int  # a diagonal of one slot is held as this multiple of itself
-    ratio_shift: int  # less the leading zeros of the slot of a
+    ratio: Range  # b/(qa); the same at any number of FFT values
+    least_fft_value: Fraction  # of a
+    diagonal_unit: int  # a diagonal of one FFT value is held as this multiple of itself
+    ratio_shift: int  # less the leading zeros of the FFT value of a
     target_shift: int
     inverse_q: int  # 2^63/q
 
@@ -71,23 +71,23 @@ def _range(bound: Fraction, least_bits: int = -64) -> Range:
 @cache
 def scales(scheme: Scheme, logn: int) -> Scales:
     facts = parameters(scheme, logn)
-    q, levels, slots = facts.q, logn - 1, facts.n // 2
+    q, levels, fft_size = facts.q, logn - 1, facts.n // 2
     short = key_norm_squared(scheme) * (1 + NORM_TOLERANCE)
     long = Fraction(2 * facts.n * LARGEST_BIG_COEFFICIENT**2)
     norm = max(facts.norm_bound * COVERED_NORM, Fraction(LEAST_DEVIATIONS * facts.sigma) ** 2)
-    least_slot = q * q / (short * slots)
+    least_fft_value = q * q / (short * fft_size)
 
     residue = _root(norm * short) / q
     residue_bits = _range(max(residue, Fraction(LARGEST_MISS)) / RESIDUE_FILL).bits
     # Two halving products take a residue to a target, so their scales are two bits apart.
     target = _range(_root(norm * max(long, short)) / q + 1, residue_bits + 2)
     cross, miss = _range(_root(short * long)), _range(q * residue)
-    ratio = _range(_root(slots * long / least_slot) / q)
+    ratio = _range(_root(fft_size * long / least_fft_value) / q)
     unit_shift = 63 - _range(q * short).bits
 
     ratio_shift = 125 - unit_shift + ratio.bits - cross.bits
     target_shift = 63 - ratio.bits - miss.bits + target.bits
-    most_zeros = 64 - int(least_slot * (q << unit_shift - levels)).bit_length()
+    most_zeros = 64 - int(least_fft_value * (q << unit_shift - levels)).bit_length()
     shifts = (ratio_shift - most_zeros, ratio_shift - 1, target_shift)
     if most_zeros > 31 or any(shift not in SHIFT_WINDOW for shift in shifts):
         raise ValueError(f"the fixed-point signer has no scales for q = {q} and n = {facts.n}")
@@ -98,7 +98,7 @@ def scales(scheme: Scheme, logn: int) -> Scales:
         cross=cross,
         miss=miss,
         ratio=ratio,
-        least_slot=least_slot,
+        least_fft_value=least_fft_value,
         diagonal_unit=q << unit_shift,
         ratio_shift=ratio_shift,
         target_shift=target_shift,

@@ -30,7 +30,7 @@ SHIM int sample_portably(double *pairs, const double *inverse_widths, size_t cou
     falconet_sampler sampler = {&random, 0};
     start_stream(&random, seed);
     for (size_t i = 0; i < 2 * count; i++) {
-        pairs[i] = falconet_sample(&sampler, pairs[i], inverse_widths[i / 2]);
+        pairs[i] = falconet_samplerz(&sampler, pairs[i], inverse_widths[i / 2]);
     }
     return (int)sampler.stalled;
 }
@@ -56,9 +56,9 @@ SHIM void prepare(double results[24], const uint8_t bytes[128])
 {
     const uint16_t at[8] = {0, 16, 32, 48, 64, 80, 96, 112};
     int32_t squares[8];
-    int32_t coins[8];
-    draw_eight_trials(results, squares, coins, bytes, at);
-    bound_eight_trials(results + 8, results + 16, squares, coins);
+    int32_t berexp_bytes[8];
+    draw_eight_trials(results, squares, berexp_bytes, bytes, at);
+    bound_eight_trials(results + 8, results + 16, squares, berexp_bytes);
 }
 
 SHIM void log_of_four(double x[4])

@@ -132,7 +132,7 @@ def test_fields_decode_alike_and_the_forbidden_one_is_found(lib, width):
     assert {faults for faults, _ in results} == {0, 1}
 
 
-def test_a_zero_slot_has_no_inverse(lib):
+def test_a_zero_ntt_value_has_no_inverse(lib):
     n, q = lib.plan.spec.degree, lib.plan.spec.definition.q
     slots = np.random.default_rng(5).integers(1, q, n)
 

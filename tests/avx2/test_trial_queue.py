@@ -41,9 +41,9 @@ class Shim:
         self.bits = plan.spec.definition.base_table_bits
         self.side_first = scheme == FNDSA
 
-    def trial(self, uniform, side, coin):
+    def trial(self, uniform, side, berexp_byte):
         number = uniform << 1 | side if self.side_first else uniform | (0xFE | side) << self.bits
-        return number.to_bytes(10, "little") + bytes([coin]) + b"\xff" * 5
+        return number.to_bytes(10, "little") + bytes([berexp_byte]) + b"\xff" * 5
 
     def parse(self, trial):
         """The candidate, its size, and the first byte of its coin."""
@@ -87,14 +87,16 @@ def test_candidates_are_right_around_every_entry_and_every_word(shim):
 
 
 def test_every_bound_is_far_closer_to_its_formula_than_the_margin(shim):
-    trials = [shim.trial(u, 1, coin) for u in (0, *shim.entries) for coin in range(256)]
+    trials = [
+        shim.trial(u, 1, berexp_byte) for u in (0, *shim.entries) for berexp_byte in range(256)
+    ]
 
     for trial, (_, sure, possible) in zip(trials, shim.prepare(trials), strict=True):
-        _, size, coin = shim.parse(trial)
+        _, size, berexp_byte = shim.parse(trial)
         base = size * size * shim.base_curvature
-        assert abs(sure + MARGIN - (base - math.log((coin + 1) / 256))) < MARGIN / 16
-        if coin:
-            assert abs(possible - MARGIN - (base - math.log(coin / 256))) < MARGIN / 16
+        assert abs(sure + MARGIN - (base - math.log((berexp_byte + 1) / 256))) < MARGIN / 16
+        if berexp_byte:
+            assert abs(possible - MARGIN - (base - math.log(berexp_byte / 256))) < MARGIN / 16
         else:
             assert possible > 700
 
@@ -124,9 +126,9 @@ def test_a_probability_at_the_very_edge_of_a_byte_is_judged_as_the_scheme_does(s
     while edges < 100:
         seed, trial = rng.randbytes(64), ctypes.create_string_buffer(16)
         shim.c.first_bytes(trial, seed)
-        z, size, coin = shim.parse(trial.raw)
+        z, size, berexp_byte = shim.parse(trial.raw)
         inverse_width = 1 / rng.uniform(1.3, 1.8)
-        p = max(coin + rng.randrange(2), 1) / 256
+        p = max(berexp_byte + rng.randrange(2), 1) / 256
         t = size * size * shim.base_curvature + math.log(inverse_width * shim.sigma_min / p)
         centre = z - math.copysign(math.sqrt(2 * max(t, 0)) / inverse_width, z - 0.5)
         if not 0.01 < centre < 0.99:

@@ -11,7 +11,7 @@ from falconet.plan.answers import known_answers
 from support.builds import FNDSA, build
 
 # In the order of falconet_public_fact.
-TRIAL, CANDIDATE, COEFFICIENT, ATTEMPT, BERNOULLI_BYTES, KEY_INVALID = range(6)
+TRIAL, CANDIDATE, COEFFICIENT, ATTEMPT, BEREXP_BYTES, KEY_INVALID = range(6)
 
 
 @pytest.mark.parametrize("scheme", ["falcon", FNDSA])
@@ -22,8 +22,8 @@ def test_the_calls_leave_nothing_out(scheme):
     Scenario(Caller(folder.plan, subject, evidence)).run()
 
     assert set(evidence.stack_bytes) == {c for c in public_calls(folder.plan) if "test" not in c}
-    for fact in (TRIAL, CANDIDATE, COEFFICIENT, BERNOULLI_BYTES, KEY_INVALID):
-        assert all(subject.tracker.revealed(fact)), fact
+    for fact in (TRIAL, CANDIDATE, COEFFICIENT, BEREXP_BYTES, KEY_INVALID):
+        assert all(subject.tracker.declassified(fact)), fact
 
 
 @pytest.mark.parametrize("scheme", ["falcon", FNDSA])
@@ -40,5 +40,5 @@ def test_a_rejected_attempt_leaks_nothing(scheme):
         message = given("message", bytes([number]))
         call("sign", *outputs, message, *secrets, work_area(plan.sizes.sign_work))
 
-    assert all(subject.tracker.revealed(ATTEMPT))
+    assert all(subject.tracker.declassified(ATTEMPT))
     assert not any(evidence.findings.values())

@@ -72,7 +72,7 @@ PLANTS = {
     "missing mark": Plant(
         "m4",
         "signing.c",
-        "falconet_reveal_bytes(FALCONET_PUBLIC_SIGNATURE, s2, sizeof s2->at);",
+        "falconet_declassify_bytes(FALCONET_PUBLIC_SIGNATURE, s2, sizeof s2->at);",
         "",
         "constant-time",
         "falconet_encode_body",

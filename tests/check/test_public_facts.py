@@ -10,7 +10,7 @@ BITS = (
     "CANDIDATE_REJECTED",
     "COEFFICIENT_REJECTED",
     "ATTEMPT_REJECTED",
-    "BERNOULLI_BYTES",
+    "BEREXP_BYTES",
     "KEY_INVALID",
     "SAMPLER_FAULT",
 )
@@ -24,9 +24,9 @@ BYTES = {
 }
 # Where each fact may be revealed, under a folder of targets, and how often at most in one file.
 PLACES = {
-    "TRIAL_REJECTED": {"sampler/falconet_bernoulli.h": 1, "avx2/falconet_trial_queue.h": 2},
-    "BERNOULLI_BYTES": {"sampler/falconet_bernoulli.h": 1, "avx2/falconet_trial_queue.h": 2},
-    "CANDIDATE_REJECTED": {"keygen/falconet_tower.h": 1},
+    "TRIAL_REJECTED": {"sampler/falconet_berexp.h": 1, "avx2/falconet_trial_queue.h": 2},
+    "BEREXP_BYTES": {"sampler/falconet_berexp.h": 1, "avx2/falconet_trial_queue.h": 2},
+    "CANDIDATE_REJECTED": {"keygen/falconet_ntrusolve.h": 1},
     "COEFFICIENT_REJECTED": {"keygen/falconet_candidate.c": 1},
     "ATTEMPT_REJECTED": {"sign/falconet_signing.c": 2},
     "KEY_INVALID": {
@@ -40,7 +40,7 @@ PLACES = {
     "PUBLIC_KEY": {"keys/": 1, "schemes/fndsa/falconet_derivation.c": 1},
     "SIGNATURE": {"sign/falconet_signing.c": 1},
 }
-DEFINITIONS = ("falconet_secrets.h", "falconet_reveal.c")
+DEFINITIONS = ("falconet_secrets.h", "falconet_declassify.c")
 
 
 def marks():
@@ -48,7 +48,7 @@ def marks():
     for path in sorted(TARGETS.rglob("*.[chS]")):
         if path.name not in DEFINITIONS:
             code = " ".join(re.sub(r"/\*.*?\*/", "", path.read_text(), flags=re.S).split())
-            for mention in re.finditer(r"falconet_reveal(\w*)", code):
+            for mention in re.finditer(r"falconet_declassify(\w*)", code):
                 call = re.match(r"\( ?FALCONET_PUBLIC_(\w+), ([^;]*)\)", code[mention.end() :])
                 assert call, f"{path} uses a mark without naming its fact"
                 yield "/".join(path.relative_to(TARGETS).parts[1:]), mention[1], call[1], call[2]
@@ -82,4 +82,4 @@ def test_generated_code_reveals_nothing():
     for folder in ("kernels", "asm", "isa", "plan", "emit", "templates"):
         for path in (ROOT / "gen" / folder).rglob("*"):
             if path.suffix in (".py", ".j2"):
-                assert not re.search(r"falconet_reveal(?!\.c)", path.read_text()), path
+                assert not re.search(r"falconet_declassify(?!\.c)", path.read_text()), path

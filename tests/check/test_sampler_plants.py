@@ -87,15 +87,16 @@ def scale_in_the_exponent(folder):
         "x = falconet_f64_mul(x, times_constant(inverse_width, FALCONET_SIGMA_MIN));"
         "kappa = UINT64_MAX;"
     )
-    return planted(folder, "sampler.c", r"(?=int32_t halvings =)", bug)
+    return planted(folder, "sampler.c", r"(?=int32_t s =)", bug)
 
 
 def wrong_sign(folder, level):
-    slots = folder.plan.spec.degree >> level + 1
+    fft_size = folder.plan.spec.degree >> level + 1
     bug = (
-        f"if (slots == {slots}) {{ m.re = falconet_f64_neg(m.re); m.im = falconet_f64_neg(m.im); }}"
+        f"if (fft_size == {fft_size}) {{ l10_adj.re = falconet_f64_neg(l10_adj.re); "
+        "l10_adj.im = falconet_f64_neg(l10_adj.im); }}"
     )
-    return planted(folder, "passes.c", r"(?=b\[j\] = m;)", bug)
+    return planted(folder, "passes.c", r"(?=g01\[j\] = l10_adj;)", bug)
 
 
 @pytest.mark.parametrize(
@@ -176,7 +177,7 @@ def test_the_wrong_table_of_2019(toy):
             toy.run_known_answers()
 
     assert {"sampler-table", "sampler-distribution"} <= found.keys()
-    assert found["sampler-table"][0].function == "planted_base_sample"
+    assert found["sampler-table"][0].function == "planted_basesampler"
     assert "gives 2, not 1" in found["sampler-table"][0].message
 
 
@@ -220,10 +221,10 @@ def test_tiny_faults_in_assembly_are_found_on_the_binary(tmp_path_factory):
     assert found.keys() == {"sampler-table"}
     assert found["sampler-table"][0].message == "The draw 0xc6 gives 17, not 16."
 
-    with planted(folder, "sampler_kernels.S", r"(?s)(scaled_exp:.*)\bumaal\b", r"\1umull"):
+    with planted(folder, "sampler_kernels.S", r"(?s)(approxexp:.*)\bumaal\b", r"\1umull"):
         verdicts = sampler_verdicts(folder, signatures=1000)
     assert [verdict.outcome for verdict in verdicts] == ["pass", "fail"]
-    assert verdicts[1].findings[0].function == "falconet_scaled_exp"
+    assert verdicts[1].findings[0].function == "falconet_approxexp"
 
 
 @needs_avx2

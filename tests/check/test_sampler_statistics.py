@@ -124,7 +124,7 @@ def test_the_directions_test_sees_what_it_claims(signer):
     assert is_seen(signer.directions_verdicts(lambda y: y * np.sqrt(1 + pooled * pool)))
     assert is_seen(signer.directions_verdicts(lambda y: y + mean * one))
     for level in range(signer.facts.logn):
-        # What the walk gives when this level's blocks of the triangle are too small.
+        # What ffSampling gives when this level's blocks of the triangle are too small.
         half, leak = dimension >> level + 1, np.eye(dimension)
         for start in range(0, dimension, 2 * half):
             first, second = slice(start, start + half), slice(start + half, start + 2 * half)

@@ -53,7 +53,9 @@ PROGRAMS = [
     "strd r0, r1, [sp, #-8]!; vstr s3, [sp]; vpop {s0, s1}",
     "sub ip, sp, #0; sub sp, #16; stmdb ip!, {r0-r2}; vldmia ip!, {s1-s3}; add sp, #16",
 ]
-BRANCH_ON_REVEALED_R1 = "push {r4, lr}; movs r0, #0; bl reveal; cbz r1, 1f; nop; 1: pop {r4, lr}"
+BRANCH_ON_DECLASSIFIED_R1 = (
+    "push {r4, lr}; movs r0, #0; bl declassify; cbz r1, 1f; nop; 1: pop {r4, lr}"
+)
 LEAKS = {
     "cmp r0, #1; bne 1f; 1:": Problem.SECRET_BRANCH,
     "cbz r0, 1f; nop; 1:": Problem.SECRET_BRANCH,
@@ -66,7 +68,7 @@ LEAKS = {
     "cmp r1, r1; itt eq; cmpeq r0, #1; moveq r1, #1": Problem.SECRET_CONDITION,
     "movs r1, #3; udiv r1, r0, r1": Problem.SECRET_DIVISION,
     "vmov s0, r0; vadd.f32 s0, s0, s0": Problem.SECRET_FLOAT,
-    f"lsls r1, r0, #1; {BRANCH_ON_REVEALED_R1}": Problem.SECRET_BRANCH,
+    f"lsls r1, r0, #1; {BRANCH_ON_DECLASSIFIED_R1}": Problem.SECRET_BRANCH,
 }
 # Each of these would be a false alarm for a tracker of whole words, or of all flags as one.
 HARMLESS = [
@@ -76,7 +78,7 @@ HARMLESS = [
     "eors r0, r0; cbz r0, 1f; nop; 1:",
     "cmp r1, r1; ands r2, r0, #1; bcc 1f; 1:",
     "bfi r1, r0, #31, #1; uxth r1, r1; cbz r1, 1f; nop; 1:",
-    f"mov r1, r0; {BRANCH_ON_REVEALED_R1}",
+    f"mov r1, r0; {BRANCH_ON_DECLASSIFIED_R1}",
 ]
 UNKNOWN = ["mrs r0, apsr", "ldrex r0, [sp]", "wfi"]
 EVERYTHING = [*PROGRAMS, *LEAKS, *HARMLESS, *UNKNOWN]
@@ -89,10 +91,10 @@ FLAGS = {flow.FLAG_N: 31, flow.FLAG_Z: 30, flow.FLAG_C: 29, flow.FLAG_V: 28}
 @pytest.fixture(scope="module")
 def tracker(tmp_path_factory):
     text = ".syntax unified\n.thumb\n.fpu fpv5-d16\n.text\n"
-    for name, body in [("reveal", "nop"), *((f"f{n}", b) for n, b in enumerate(EVERYTHING))]:
+    for name, body in [("declassify", "nop"), *((f"f{n}", b) for n, b in enumerate(EVERYTHING))]:
         text += f".type {name}, %function\n{name}: {body}\nbx lr\n.size {name}, . - {name}\n"
     image = link_image(tmp_path_factory.mktemp("programs"), {"programs.S": text})
-    return Tracker(image, cores_by_cpu()["cortex-m7"], {"reveal": Role.REVEAL})
+    return Tracker(image, cores_by_cpu()["cortex-m7"], {"declassify": Role.DECLASSIFY})
 
 
 def lanes(ge):

@@ -8,8 +8,13 @@ from falconet.spec.files import parse_spec
 
 M33 = {"scheme": "falcon", "target": "cortex-m33"}
 SECURE_ELEMENT = {
-    **{"name": "element", "core": "cortex-m33", "fpu": "none", "dsp": False},
-    **{"ram": "64 KiB", "clock": "60 MHz", "wait_states": 0},
+    "name": "element",
+    "core": "cortex-m33",
+    "fpu": "none",
+    "dsp": False,
+    "ram": "64 KiB",
+    "clock": "60 MHz",
+    "wait_states": 0,
 }
 
 

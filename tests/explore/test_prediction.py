@@ -9,7 +9,7 @@ import pytest
 from falconet.explore import prediction
 from falconet.explore.prediction import Yardstick, combine
 from falconet.explore.trials import Costs
-from falconet.report.points import front
+from falconet.report.points import pareto_front
 
 BASELINE = Costs(flash=9000, speed=500_000, code_ram=0, ram=2500, peak_ram=2500)
 EXACT = Yardstick(peak=False, flash_margin=1, speed_margin=1e-9)
@@ -37,7 +37,7 @@ def true_costs(options):
 @pytest.mark.parametrize("seed", range(4))
 def test_pruning_keeps_the_whole_front_and_little_else(seed):
     kernels = made_up_kernels(seed, (12, 9, 5, 4))
-    wanted = set(front(map(true_costs, product(*kernels)), lambda costs: costs))
+    wanted = set(pareto_front(map(true_costs, product(*kernels)), lambda costs: costs))
 
     picks, goals = combine(BASELINE, kernels, EXACT)
 

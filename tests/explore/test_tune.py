@@ -11,8 +11,8 @@ from falconet.cli.main import run
 from falconet.explore import tuning
 from falconet.explore.advice import advice
 from falconet.explore.budget import best_build, limits_of, rivals
-from falconet.explore.front import full_front
 from falconet.explore.lab import laboratory
+from falconet.explore.pareto import full_front
 from falconet.explore.search import Search
 from falconet.explore.trials import trial
 from falconet.plan.library import plan_library

@@ -42,7 +42,7 @@ def ordinary_key(degree, index):
     return library(degree=degree, keygen="lean").keygen(seed)[1]
 
 
-def _from_slots(slots):
+def _from_fft(slots):
     """The integer polynomial nearest to these values at exp(i pi (2k + 1)/n), for k < n/2."""
     n = 2 * len(slots)
     turned = np.fft.fft([*slots, *np.conj(slots[::-1])]) / n
@@ -73,9 +73,7 @@ def extreme_key(n, *, peak=0.9, pit=0.9):
     sizes = np.full(half, float(Q))
     sizes[0], sizes[half // 2] = Q + peak * room, Q * Q / (Q + pit * room)
     while True:
-        f, g = (
-            _from_slots(np.sqrt(sizes / 2) * np.exp(2j * np.pi * rng.random(half))) for _ in "fg"
-        )
+        f, g = (_from_fft(np.sqrt(sizes / 2) * np.exp(2j * np.pi * rng.random(half))) for _ in "fg")
         valid = keygen_model.passes_tests(f, g, "reference")
         if valid != (max(peak, pit) < 1) or not keygen_model.is_invertible(f):
             continue
@@ -87,8 +85,8 @@ def extreme_key(n, *, peak=0.9, pit=0.9):
 def lengthened_key(sk):
     """The same f and g, with F and G long in the direction of the largest slot of a."""
     f, g, big_f = decode(sk)
-    f_slots, g_slots, big_f_slots = (np.array(keygen_model.values(p)) for p in (f, g, big_f))
+    f_values, g_values, big_f_values = (np.array(keygen_model.values(p)) for p in (f, g, big_f))
     half = len(f) // 2
-    big_g = _from_slots(((Q + g_slots * big_f_slots) / f_slots)[:half])
-    slot = int(np.argmax((abs(f_slots) ** 2 + abs(g_slots) ** 2)[:half]))
+    big_g = _from_fft(((Q + g_values * big_f_values) / f_values)[:half])
+    slot = int(np.argmax((abs(f_values) ** 2 + abs(g_values) ** 2)[:half]))
     return encode(f, g, _lengthened([f, g, big_f, big_g], slot))

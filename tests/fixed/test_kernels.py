@@ -1,4 +1,4 @@
-"""The fixed-point and ChaCha20 assembly against their C twins, on the emulated core."""
+"""The fixed-point and ChaCha20 assembly against their portable C, on the emulated core."""
 
 import random
 import struct
@@ -29,9 +29,10 @@ DRIVER = """#include "falconet_fixed_bottom.h"
 uint64_t falconet_drive_bottom(falconet_fixed *t, const falconet_fixed *node, int16_t *fractions,
                                falconet_random *random, uint32_t mirror)
 {
-    falconet_fixed_walker walker = {UINT32_MAX, fractions + 4, fractions + 8, mirror, {random, 0}};
-    falconet_fixed_bottom(&walker, t, node);
-    return walker.length;
+    falconet_fixed_ffsampling_state state =
+        {UINT32_MAX, fractions + 4, fractions + 8, mirror, {random, 0}};
+    falconet_fixed_bottom(&state, t, node);
+    return state.length;
 }
 """
 VARIANTS = [("unrolled", "hard"), ("balanced", "hard"), ("compact", "soft")]
@@ -44,7 +45,7 @@ def machine_for(tmp_path_factory):
         setting = Setting(FALCON, LOGN, abi == "hard")
         (signer,) = fixed.signer_parts(FALCON, LOGN)
         files = [file for file in signer.files if "sampler" in file]
-        files += ["common/sampler/falconet_bernoulli.h", "common/modq/falconet_ntt.h"]
+        files += ["common/sampler/falconet_berexp.h", "common/modq/falconet_ntt.h"]
         parts = [Part("fixed", files, signer.constants), *portable_parts("sampler", setting)]
         for name in ("fixed", "chacha"):
             parts += portable_parts(name, setting)
@@ -100,17 +101,17 @@ def test_passes(agree, half):
     rng = random.Random(half)
     for _ in range(max(2, 32 // half)):
         agree("fixed_layer", slots(rng, 4 * half, 0.999), half, 4 * half)
-        agree("fixed_split", slots(rng, 2 * half, 0.499), half)
+        agree("fixed_splitfft", slots(rng, 2 * half, 0.499), half)
         agree("fixed_twist", slots(rng, half, 0.999), half)
-        agree("fixed_diagonal", numbers(rng, 2 * half, 2**43, 2**62 - 1), half, bytes(8 * half))
+        agree("fixed_ldl", numbers(rng, 2 * half, 2**43, 2**62 - 1), half, bytes(8 * half))
         small = numbers(rng, 2 * half, 2**32, 2 ** rng.randrange(33, 52))
-        agree("fixed_diagonal", small, half, bytes(8 * half))
+        agree("fixed_ldl", small, half, bytes(8 * half))
         lambdas = numbers(rng, half, 2**40 - 2**63, 2**63 - 2**40)
         for mirror in (0, WORD):
             agree(
                 "fixed_couple", slots(rng, half, 0.7) + slots(rng, half, 0.4), half, lambdas, mirror
             )
-            agree("fixed_merge", slots(rng, 2 * half, 0.4), half, lambdas, mirror)
+            agree("fixed_mergefft", slots(rng, 2 * half, 0.4), half, lambdas, mirror)
 
 
 @pytest.mark.parametrize("mirror", [0, WORD])

@@ -44,15 +44,15 @@ def shake(data, length):
 def test_every_build_gives_the_same_bits(keys):
     lib = fixed_library(**keys)
     spec = lib.plan.spec
-    twin, known = watched(spec.degree, spec.scheme), known_answers(spec)
-    twin.reset()
+    checked, known = watched(spec.degree, spec.scheme), known_answers(spec)
+    checked.reset()
     assert lib.sign(known.message, known.secret_key, known.seed) == known.signature
     secret_keys = [known.secret_key]
     if spec.scheme == "falcon":
         secret_keys.append(lengthened_key(known.secret_key))
 
     for sk in secret_keys:
-        sig, expanded = twin.sign(b"same", sk, SEED), twin.expand(sk)
+        sig, expanded = checked.sign(b"same", sk, SEED), checked.expand(sk)
 
         assert lib.expand(sk) == expanded
         assert lib.sign(b"same", sk, SEED) == sig
@@ -145,7 +145,7 @@ def test_both_norms_are_held_to_their_bound(lowest, highest, status):
 
 
 @pytest.mark.parametrize("shares", [{"peak": 1.2}, {"pit": 1.5}, {"pit": 30}], ids=str)
-def test_a_slot_outside_the_proven_range_is_refused(shares):
+def test_an_fft_value_outside_the_proven_range_is_refused(shares):
     lib = watched(64)
     watch = lib.reset()
 

@@ -1,4 +1,4 @@
-"""The overflow-checking twin signs with other implementations' keys, and they accept the result."""
+"""The overflow-checking build signs with other implementations' keys, which accept the result."""
 
 from importlib import import_module
 

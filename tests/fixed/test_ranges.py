@@ -55,7 +55,7 @@ def worst_misses(basis, aim):
         )
         t0[slot] = textbook.minus((0, 0), textbook.times_conjugate(t1[slot], ratio))
     misses = []
-    basis.walk(t0, t1, lambda centre, _: misses.append(centre / ONE) or 0)
+    basis.ffsampling(t0, t1, lambda centre, _: misses.append(centre / ONE) or 0)
     return misses
 
 
@@ -67,7 +67,7 @@ def test_the_worst_acceptable_vector_overflows_nothing(key, aim):
     lib = watched(2 * len(basis.a))
     watch = lib.reset([0.96 * miss for miss in worst_misses(basis, aim)])
 
-    # Such a vector may be too long for the padded format, but never for the walk.
+    # Such a vector may be too long for the padded format, but never for ffSampling.
     assert status_of(lib.sign, b"m", sk, SEED) in (Status.OK, Status.ATTEMPTS)
 
     length = watch.length / 2**32 * textbook.LARGEST_LEAF
@@ -91,7 +91,7 @@ def test_an_overflow_is_announced_and_gives_no_signature(key):
     assert watch.silent_overflows == 0
 
 
-def test_the_walkers_limit_rejects_an_attempt_by_itself():
+def test_ffsamplings_length_limit_rejects_an_attempt_by_itself():
     fault = (
         "falconet_fixed_signer.c",
         "FALCONET_FIXED_LENGTH_LIMIT",
@@ -113,7 +113,7 @@ def test_a_range_that_is_too_narrow_is_noticed():
     assert watch.silent_overflows > 0
 
 
-def test_the_walkers_length_is_that_of_the_vector():
+def test_the_length_that_ffsampling_adds_up_is_that_of_the_vector():
     sk, lib = ordinary_key(512, 1), watched(512)
     misses = [random.Random(i).gauss(0, 1.4) for i in range(1023)]
     watch = lib.reset([*misses, 0])

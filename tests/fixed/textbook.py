@@ -88,12 +88,12 @@ class Basis:
         t1 = [over(times(x, y), Q << BITS) for x, y in zip(slots, self.f, strict=True)]
         return t0, t1
 
-    def walk(self, t0, t1, sample):
+    def ffsampling(self, t0, t1, sample):
         """sample(centre, leaf) gives an integer."""
-        return _walk(t0, t1, self.a, self.b, self.d, sample)
+        return _ffsampling(t0, t1, self.a, self.b, self.d, sample)
 
 
-def _walk(t0, t1, a, b, d, sample):
+def _ffsampling(t0, t1, a, b, d, sample):
     m = list(map(over, b, a))
     z1 = _half(t1, [x - times_conjugate(y, z)[0] for x, y, z in zip(d, m, b, strict=True)], sample)
     moves = map(times_conjugate, map(minus, t1, z1), m)
@@ -105,7 +105,7 @@ def _half(t, e, sample):
         return [tuple(sample(part, e[0]) << BITS for part in t[0])]
     even, odd = split([(x, 0) for x in e])
     diagonal = [x for x, _ in even]
-    return merge(*_walk(*split(t), diagonal, odd, diagonal, sample))
+    return merge(*_ffsampling(*split(t), diagonal, odd, diagonal, sample))
 
 
 def hash_to_point(nonce_and_message, n):
@@ -127,6 +127,6 @@ def errors(basis, c, watch):
         widths.append(((kappa << BITS - 64) - exact) / exact)
         return whole + z
 
-    basis.walk(*basis.target(c), sample)
+    basis.ffsampling(*basis.target(c), sample)
     assert len(centres) == 2 * len(c)
     return tuple(math.log2(math.hypot(*found) / len(found) ** 0.5) for found in (centres, widths))

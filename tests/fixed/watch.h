@@ -1,17 +1,17 @@
 /*
- * Turns the fixed-point signer into its overflow-checking twin, and records the sampler's calls.
+ * Turns the fixed-point signer into its overflow-checking build, and records the sampler's calls.
  * It is included after the real definitions, and before all their users.
  */
-#include "falconet_fixed_walk.h"
+#include "falconet_fixed_ffsampling.h"
 
 __extension__ typedef __int128 watch_wide;
 
 struct {
-    /* Results beyond 64 bits: all of them, and those that the walker's length had not announced. */
+    /* Results beyond 64 bits: all of them, and those that state->length had not announced. */
     uint64_t overflows, silent_overflows;
     /* The largest part of a target that was split, as held. */
     uint64_t largest_target;
-    /* The walker's length before the latest sample. */
+    /* state->length before the latest sample. */
     uint64_t length;
     uint64_t calls, scripted;
     uint64_t centre[2 * FALCONET_N], kappa[2 * FALCONET_N];
@@ -44,12 +44,12 @@ static int32_t watched_sample(falconet_fixed_sampler *sampler, falconet_fixed_ga
 {
     uint64_t centre = gaussian->centre;
     size_t call = watch.calls++ % (2 * FALCONET_N);
-    int32_t z = falconet_fixed_sample(sampler, gaussian);
+    int32_t z = falconet_fixed_samplerz(sampler, gaussian);
     if (watch.scripted) {
         z = (int32_t)(centre * 0x1p-64 - watch.script[call] + 64.5) - 64;
     }
-    char *walker = (char *)sampler - offsetof(falconet_fixed_walker, sampler);
-    watch.length = ((falconet_fixed_walker *)walker)->length;
+    char *state = (char *)sampler - offsetof(falconet_fixed_ffsampling_state, sampler);
+    watch.length = ((falconet_fixed_ffsampling_state *)state)->length;
     watch_announced = watch.length > FALCONET_FIXED_LENGTH_LIMIT;
     watch.centre[call] = centre;
     watch.kappa[call] = gaussian->kappa;
@@ -63,7 +63,7 @@ static void watched_split(falconet_fixed *t, size_t half)
         uint64_t size = (int64_t)t[i] < 0 ? -t[i] : t[i];
         watch.largest_target = size > watch.largest_target ? size : watch.largest_target;
     }
-    falconet_fixed_split(t, half);
+    falconet_fixed_splitfft(t, half);
 }
 
 #define falconet_fixed_add(a, b) watched(WIDE(a) + WIDE(b), falconet_fixed_add(a, b))
@@ -76,4 +76,4 @@ static void watched_split(falconet_fixed *t, size_t half)
     watched(((WIDE(a) * WIDE(b) >> ((shift)-1)) + 1) >> 1,                                         \
             falconet_fixed_scaled_product(a, b, shift))
 #define falconet_fixed_digits watched_digits
-#define falconet_fixed_sample watched_sample
+#define falconet_fixed_samplerz watched_sample

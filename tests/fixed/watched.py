@@ -27,7 +27,7 @@ def _compile(plan, planted):
     files |= probe | {"watch.h": Path(__file__).with_name("watch.h").read_text()}
     lines = [f'#include "{name}"' for name in (*UNWATCHED, "watch.h", KERNELS)]
     lines += [
-        "#define falconet_fixed_split watched_split",
+        "#define falconet_fixed_splitfft watched_split",
         *(f'#include "{name}"' for name in rest),
     ]
     lines.append("uint64_t watched_kappa(uint64_t x, uint32_t m) { return leaf_kappa(x, m); }")

@@ -77,11 +77,11 @@ class Model:
         psi = pow(7, 1024 // self.n, Q)
         return [pow(psi, 2 * int(f"{i:0{self.logn}b}"[::-1], 2) + 1, Q) for i in range(self.n)]
 
-    def to_slots(self, a):
+    def to_ntt(self, a):
         return [sum(c * pow(root, k, Q) for k, c in enumerate(a)) % Q for root in self.roots()]
 
-    def from_slots(self, slots):
-        pairs, scale = list(zip(slots, self.roots(), strict=True)), pow(self.n, -1, Q)
+    def from_ntt(self, values):
+        pairs, scale = list(zip(values, self.roots(), strict=True)), pow(self.n, -1, Q)
         return [scale * sum(v * pow(root, -k, Q) for v, root in pairs) % Q for k in range(self.n)]
 
     def is_public_key(self, pk):
@@ -103,11 +103,11 @@ class Model:
         ]
         if None in parts or sk[0] != 0x50 + self.logn:
             return None
-        f, g, big_f = map(self.to_slots, parts)
+        f, g, big_f = map(self.to_ntt, parts)
         if 0 in f:
             return None
         h = [top * pow(bottom, -1, Q) % Q for top, bottom in zip(g, f, strict=True)]
-        big_g = self.from_slots([a * b for a, b in zip(h, big_f, strict=True)])
+        big_g = self.from_ntt([a * b for a, b in zip(h, big_f, strict=True)])
         if any(127 < c < Q - 127 for c in big_g):
             return None
-        return bytes([self.logn]) + self.pack(h if self.fndsa else self.from_slots(h), 14)
+        return bytes([self.logn]) + self.pack(h if self.fndsa else self.from_ntt(h), 14)

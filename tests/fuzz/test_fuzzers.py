@@ -56,12 +56,12 @@ def test_no_input_breaks_a_property(program, variant, harness, tmp_path, long_ru
     [
         (
             "verify",
-            "golomb_body",
+            "compress",
             "norm, body, length);",
             "norm, body, length + 1);",
             "heap-buffer-overflow",
         ),
-        ("verify", "golomb_body", "return rest == end;", "return rest <= end;", "broken property"),
+        ("verify", "compress", "return rest == end;", "return rest <= end;", "broken property"),
         ("secret_key", "public_key_api", "falconet_wipe(pk,", "(void)(0 *", "all_zero"),
         ("signing", "signing", "too_long | (", "(too_long & 0) | (", "broken property"),
         ("stored_keys", "stored", "key % KEY_ALIGNMENT", "key % 1", "misaligned address"),

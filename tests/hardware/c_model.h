@@ -46,7 +46,8 @@ __attribute__((visibility("default"))) void model_run(uint32_t *results, const u
         results[i] = 0;
         for (size_t part = 0; part < 2; part++) {
             gaussian.centre = requests[part];
-            results[i] |= (uint32_t)(falconet_fixed_sample(&sampler, &gaussian) & 0xFF) << 8 * part;
+            results[i] |= (uint32_t)(falconet_fixed_samplerz(&sampler, &gaussian) & 0xFF)
+                          << 8 * part;
         }
         results[i] = sampler.stalled ? 0x18080 : results[i];
     }

@@ -142,7 +142,7 @@ def _c_model(scheme, degree):
         "fixed_kernels",
         "sampler_kernels",
         "sampler_kernels_tables",
-        "reveal",
+        "declassify",
     )
     files["all.c"] = "".join(f'#include "falconet_{name}.c"\n' for name in names)
     files["all.c"] += '#include "c_model.h"\n'

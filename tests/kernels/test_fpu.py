@@ -1,4 +1,4 @@
-"""The Cortex-M7's FPU kernels against their C twins, which here compute on integers alone."""
+"""The Cortex-M7's FPU kernels against their portable C, which here compute on integers alone."""
 
 import itertools
 import re
@@ -19,35 +19,36 @@ from support.images import link_image
 
 LOGN = 6
 SLOTS = 1 << LOGN - 1
-UNDER_TEST = r"falconet_(.*\.h|fpu\.S|(fpu_layout|f64|fft|fft_tables|passes|bottom|walk)\.c)"
+UNDER_TEST = r"falconet_(.*\.h|fpu\.S|(fpu_layout|f64|fft|fft_tables|passes|bottom|ffsampling)\.c)"
 # In place of the sampler: it notes the very bits that it is given, and spoils what it may.
-DRIVER = r"""#include "falconet_walk.h"
+DRIVER = r"""#include "falconet_ffsampling.h"
 static uint64_t *noted;
-static falconet_walker walker;
-static falconet_complex spare[3 * FALCONET_SLOTS];
+static falconet_ffsampling_state state;
+static falconet_complex spare[3 * FALCONET_FFT_SIZE];
 
-int32_t falconet_sample(falconet_sampler *sampler, falconet_f64 centre, falconet_f64 width)
+int32_t falconet_samplerz(falconet_sampler *sampler, falconet_f64 centre, falconet_f64 width)
 {
     *noted++ = falconet_f64_bits(centre);
-    *noted++ = falconet_f64_bits(width) + (sampler != &walker.sampler);
+    *noted++ = falconet_f64_bits(width) + (sampler != &state.sampler);
     int32_t z = falconet_f64_floor(centre) + (int32_t)(falconet_f64_bits(centre) % 5) - 2;
     __asm__ volatile(".irp n, 0, 1, 2, 3, 4, 5, 6, 7\n vmov.f64 d\\n, #7.0\n .endr"
                      : : : "d0", "d1", "d2", "d3", "d4", "d5", "d6", "d7");
     return z;
 }
 
-uint32_t walk(falconet_complex *t, falconet_complex *m, falconet_f64 *a, uint64_t *log, int store)
+uint32_t ffsampling(falconet_complex *t, falconet_complex *m, falconet_f64 *a, uint64_t *log,
+                    int store)
 {
-    falconet_node root = {m, a, a + FALCONET_SLOTS};
+    falconet_node root = {m, a, a + FALCONET_FFT_SIZE};
     noted = log;
-    walker.faults = 0;
+    state.faults = 0;
     if (store) {
-        falconet_store_tree(&walker, &root);
-        falconet_walk_stored(&walker, t, m, spare);
+        falconet_ffldl(&state, &root);
+        falconet_ffsampling_stored(&state, t, m, spare);
     } else {
-        falconet_walk(&walker, t, &root, spare);
+        falconet_ffsampling(&state, t, &root, spare);
     }
-    return walker.faults != 0;
+    return state.faults != 0;
 }
 """
 QUICK = [("unrolled", "hard"), ({"variant": "compact", "accumulate": False}, "softfp")]
@@ -86,8 +87,8 @@ class Image:
 
 
 @pytest.fixture(scope="module")
-def twin(tmp_path_factory):
-    return Image(tmp_path_factory.mktemp("twin"), {}, "hard")
+def portable(tmp_path_factory):
+    return Image(tmp_path_factory.mktemp("portable"), {}, "hard")
 
 
 @pytest.fixture(
@@ -113,53 +114,53 @@ KINDS = pytest.mark.parametrize("kind", ["any", "cancelling", "zeros"])
 
 @KINDS
 @pytest.mark.parametrize("function", ["falconet_fft", "falconet_inverse_fft"])
-def test_transforms_of_every_size(kernel, twin, function, kind):
+def test_transforms_of_every_size(kernel, portable, function, kind):
     for slots in (1 << log for log in range(LOGN)):
         arguments = (function, numbers(kind, 2 * slots), slots)
-        assert kernel(*arguments)[1] == twin(*arguments)[1]
+        assert kernel(*arguments)[1] == portable(*arguments)[1]
 
 
-def test_transform_of_small_coefficients(kernel, twin):
+def test_transform_of_small_coefficients(kernel, portable):
     small = np.random.default_rng(1).integers(-128, 128, 2 * SLOTS).astype(np.int8)
     small[:2] = -128, 127
     arguments = ("falconet_fft_of_small", np.zeros(2 * SLOTS), small)
-    assert kernel(*arguments)[1] == twin(*arguments)[1]
+    assert kernel(*arguments)[1] == portable(*arguments)[1]
 
 
 @KINDS
 @pytest.mark.parametrize("slots", [4, 8, SLOTS])
-def test_passes(kernel, twin, kind, slots):
+def test_passes(kernel, portable, kind, slots):
     u, v, w, x = (numbers(kind, 2 * slots, salt) for salt in range(4))
     divisors = numbers("any", slots)
     for arguments in (
-        ("falconet_split", u, v, slots),
-        ("falconet_merge", u, v, slots),
-        ("falconet_merge_and_correct", u, v, w, x, slots),
-        ("falconet_split_diagonal", u[:slots], v[:slots], slots),
+        ("falconet_splitfft", u, v, slots),
+        ("falconet_mergefft", u, v, slots),
+        ("falconet_mergefft_and_correct", u, v, w, x, slots),
+        ("falconet_splitfft_diagonal", u[:slots], v[:slots], slots),
         ("falconet_ldl", u, v[:slots], divisors, w[:slots], slots),
     ):
-        assert kernel(*arguments)[1] == twin(*arguments)[1], arguments[0]
+        assert kernel(*arguments)[1] == portable(*arguments)[1], arguments[0]
 
 
-def walked(image, diagonals, store, kind="any"):
+def sampled(image, diagonals, store, kind="any"):
     """Whether a leaf was faulty; the lattice point, the tree, and what the sampler was given."""
     tree = np.zeros(2 * (LOGN + 1) * SLOTS)
     tree[: 2 * SLOTS] = numbers(kind, 2 * SLOTS) / 256
     log = np.zeros(8 * SLOTS)
     faulty, (point, tree, _, log) = image(
-        "walk", numbers(kind, 4 * SLOTS), tree, diagonals, log, store
+        "ffsampling", numbers(kind, 4 * SLOTS), tree, diagonals, log, store
     )
     return faulty, point, tree, log
 
 
 @KINDS
 @pytest.mark.parametrize("store", [False, True], ids=["fresh", "stored"])
-def test_walks(kernel, twin, store, kind):
+def test_ffsampling(kernel, portable, store, kind):
     diagonals = 12289 + np.random.default_rng(2).uniform(-2000, 2000, 2 * SLOTS)
 
-    ours = walked(kernel, diagonals, store, kind)
+    ours = sampled(kernel, diagonals, store, kind)
 
-    assert ours == walked(twin, diagonals, store, kind)
+    assert ours == sampled(portable, diagonals, store, kind)
     assert not ours[0]
 
 
@@ -172,7 +173,7 @@ def leaf_range():
 
 @pytest.mark.parametrize("store", [False, True], ids=["fresh", "stored"])
 @pytest.mark.parametrize("half", [0, 1])
-def test_leaves_at_and_beyond_the_ends_of_their_range(kernel, twin, store, half):
+def test_leaves_at_and_beyond_the_ends_of_their_range(kernel, portable, store, half):
     least, most = leaf_range()
     good = [least, most, (least >> 32) + 1 << 32, (most >> 32 << 32) - 1]
     bad = [least - 1, most + 1, least - (1 << 32), most + (1 << 32), least | 1 << 63, 1 << 62]
@@ -181,9 +182,9 @@ def test_leaves_at_and_beyond_the_ends_of_their_range(kernel, twin, store, half)
         diagonals = np.full(2 * SLOTS, 12289.0)
         diagonals.view(np.uint64)[half * SLOTS :][:SLOTS] = bits
 
-        ours = walked(kernel, diagonals, store)
+        ours = sampled(kernel, diagonals, store)
 
-        assert ours == walked(twin, diagonals, store), hex(bits)
+        assert ours == sampled(portable, diagonals, store), hex(bits)
         assert ours[0] == (bits in bad)
 
 
@@ -201,7 +202,7 @@ def test_key_generation_alone_takes_only_the_transforms():
 @pytest.mark.parametrize(
     "keys", [{"binary64": "assembly", "fpu": "assembly"}, {"binary64": "native", "fpu": "c"}]
 )
-def test_the_twins_serve_when_the_kernels_cannot_or_may_not(keys):
+def test_portable_c_serves_when_the_kernels_cannot_or_may_not(keys):
     files = library_sources(plan_for(keys))
     assert "falconet_fpu.S" not in files
     assert {"falconet_fft.c", "falconet_passes.c", "falconet_bottom.c"} <= set(files)

@@ -1,4 +1,4 @@
-"""Every Keccak variant against hashlib and the C twin, through the three functions alone."""
+"""Every Keccak variant against hashlib and the portable C, through the three functions alone."""
 
 import functools
 import hashlib
@@ -87,9 +87,9 @@ def edge_blocks():
 
 
 @pytest.fixture(scope="module")
-def twin_duplex(tmp_path_factory):
+def portable_duplex(tmp_path_factory):
     sources = sources_for([*portable_parts("keccak", setting("soft"))]) | {"driver.c": DRIVER}
-    image = link_image(tmp_path_factory.mktemp("twin"), sources, float_abi="soft")
+    image = link_image(tmp_path_factory.mktemp("portable"), sources, float_abi="soft")
     return functools.cache(functools.partial(duplex, Machine(image, timed=False)))
 
 
@@ -103,9 +103,9 @@ def check_against_hashlib(machine):
         assert output == hashlib.shake_256(message).digest(3 * RATE), length
 
 
-def check_against_twin(machine, twin_duplex):
+def check_against_portable_c(machine, portable_duplex):
     for blocks in (*edge_blocks(), random.Random(1).randbytes(40 * RATE)):
-        assert duplex(machine, blocks) == twin_duplex(blocks), blocks[:RATE].hex()
+        assert duplex(machine, blocks) == portable_duplex(blocks), blocks[:RATE].hex()
 
 
 def check_blocks_add_up_without_a_permutation(machine):
@@ -145,12 +145,12 @@ def check_calls_keep_to_their_own(machine):
 
 @pytest.mark.parametrize("float_abi", ["hard", "soft"])
 @pytest.mark.parametrize("name", VARIANTS)
-def test_variant_keeps_the_contract(tmp_path, twin_duplex, name, float_abi):
+def test_variant_keeps_the_contract(tmp_path, portable_duplex, name, float_abi):
     assembly = render_assembly(IMPLEMENTATION.describe(setting(float_abi), VARIANTS[name]))
     machine = Machine(link_assembly(tmp_path, assembly, float_abi))
 
     check_against_hashlib(machine)
-    check_against_twin(machine, twin_duplex)
+    check_against_portable_c(machine, portable_duplex)
     check_blocks_add_up_without_a_permutation(machine)
     check_calls_keep_to_their_own(machine)
     assert not re.search(r"\br9\b", assembly)

@@ -91,11 +91,11 @@ def build(folder, knobs, logn, float_abi):
 
 
 @pytest.fixture(scope="module")
-def twin(tmp_path_factory):
+def portable(tmp_path_factory):
     @cache
     def of_degree(logn):
         sources = sources_for([*portable_parts("ntt", setting(logn))], logn=logn)
-        return Runner(link_image(tmp_path_factory.mktemp("twin"), sources), logn)
+        return Runner(link_image(tmp_path_factory.mktemp("portable"), sources), logn)
 
     return of_degree
 
@@ -111,23 +111,25 @@ def check_against_definition(run, logn, coefficients, seed=0):
     assert np.array_equal(run("falconet_ntt_multiply", rows), rows * rows % Q)
 
 
-def check_against_twin(run, twin, logn):
+def check_against_portable_c(run, portable, logn):
     rows = inputs(logn, 4096)[-12:]
     for name in ("falconet_ntt", "falconet_inverse_ntt"):
-        assert np.array_equal(run(name, rows), twin(name, rows))
+        assert np.array_equal(run(name, rows), portable(name, rows))
     name, others = "falconet_ntt_multiply", rows[::-1]
-    assert np.array_equal(run(name, rows, others), twin(name, rows, others))
+    assert np.array_equal(run(name, rows, others), portable(name, rows, others))
 
 
 @pytest.mark.parametrize("float_abi", ["hard", "soft"])
 @pytest.mark.parametrize("logn", [9, 10])
 @pytest.mark.parametrize("preset", IMPLEMENTATION.presets)
-def test_presets_equal_the_definition_and_the_twin(tmp_path, twin, preset, logn, float_abi):
+def test_presets_equal_the_definition_and_the_portable_c(
+    tmp_path, portable, preset, logn, float_abi
+):
     run = Runner(build(tmp_path, IMPLEMENTATION.presets[preset], logn, float_abi), logn)
 
     # The four builds of a preset make 2^20 coefficients.
     check_against_definition(run, logn, 1 << 18, seed=int(float_abi == "hard"))
-    check_against_twin(run, twin(logn), logn)
+    check_against_portable_c(run, portable(logn), logn)
 
 
 def variants():
@@ -147,11 +149,11 @@ def variants():
 
 
 @pytest.mark.parametrize(("knobs", "logn", "float_abi"), variants())
-def test_knobs_change_no_result(tmp_path, twin, knobs, logn, float_abi):
+def test_knobs_change_no_result(tmp_path, portable, knobs, logn, float_abi):
     run = Runner(build(tmp_path, knobs, logn, float_abi), logn)
 
     check_against_definition(run, logn, 1 << 13)
-    check_against_twin(run, twin(logn), logn)
+    check_against_portable_c(run, portable(logn), logn)
 
 
 @pytest.mark.parametrize("logn", range(IMPLEMENTATION.min_logn, 9))

@@ -1,4 +1,4 @@
-"""The sampler's assembly and its C twin, against Python's integers."""
+"""The sampler's assembly and its portable C, against Python's integers."""
 
 import math
 import random
@@ -20,18 +20,18 @@ DRIVER = """#include "falconet_sampler_kernels.h"
 void all_base(uint64_t *row, uint32_t rows)
 {
     for (; rows > 0; rows--, row += 2) {
-        row[0] = falconet_base_sample(row[0], row[0] >> 32, row[1]);
+        row[0] = falconet_basesampler(row[0], row[0] >> 32, row[1]);
     }
 }
 void all_exp(uint64_t *row, uint32_t rows)
 {
     for (; rows > 0; rows--, row += 2) {
-        row[0] = falconet_scaled_exp(row[0], row[1]);
+        row[0] = falconet_approxexp(row[0], row[1]);
     }
 }
 """
 VARIANTS = [
-    ("twin", "soft"),
+    ("portable", "soft"),
     *((p, abi) for p in IMPLEMENTATION.presets for abi in ("hard", "soft")),
 ]
 VARIANTS += [("loaded", "soft")]
@@ -51,7 +51,7 @@ def image(request, scheme, tmp_path_factory):
     variant, abi = request.param
     setting = Setting(scheme, 9, abi == "hard")
     parts = portable_parts("sampler", setting)
-    if variant != "twin":
+    if variant != "portable":
         module = IMPLEMENTATION.describe(setting, KNOBS[variant])
         parts.append(Part("sampler_kernels", assembly=module))
     sources = sources_for(parts, scheme=scheme) | {"driver.c": DRIVER}
@@ -71,7 +71,7 @@ def run(image, function, values):
     return results
 
 
-def test_base_sample_on_both_sides_of_every_threshold(image, scheme, long_run):
+def test_basesampler_on_both_sides_of_every_threshold(image, scheme, long_run):
     table, width = gaussian.base_table(scheme), scheme.base_table_bits
     # A step in a high word must outweigh all the lower words, and a step in a low word must count.
     steps = [0, *(sign << bit for bit in range(width) for sign in (1, -1))]
@@ -108,7 +108,7 @@ def test_exponential_is_near_the_real_one(image):
     assert results == pytest.approx([0.75 * 2**63 * math.exp(-r) for r in points], rel=2**-49)
 
 
-@pytest.mark.parametrize("function", ["falconet_base_sample", "falconet_scaled_exp"])
+@pytest.mark.parametrize("function", ["falconet_basesampler", "falconet_approxexp"])
 def test_cycles_do_not_depend_on_the_arguments(image, function):
     machine = Machine(image)
     rows = [(0, 0, 0, 0), (500, 0, 0, 1), (0, 1 << 20, 0, 0), (2**32 - 1, 2**32 - 1, 255, 7)]

@@ -1,4 +1,4 @@
-"""The signature kernels and their C twins, against strings of bits and Python's integers."""
+"""The signature kernels and their portable C, against strings of bits and Python's integers."""
 
 import math
 import random
@@ -15,7 +15,7 @@ from support.builds import FNDSA, spec_of
 from support.images import link_image
 
 Q = 12289
-KERNEL_FILES = ("falconet_signature_kernels.S", "falconet_golomb_reader.c", "falconet_norm.c")
+KERNEL_FILES = ("falconet_signature_kernels.S", "falconet_decompress.c", "falconet_norm.c")
 DRIVER = """#include "falconet_point.h"
 uint32_t wrong_residues(void)
 {
@@ -78,7 +78,7 @@ class Kernels:
         self.machine.write(self.a + 2 * self.n, GUARD)
         start = self.body + offset
         self.machine.write(start, body + behind + GUARD)
-        rest = self.call("falconet_read_golomb", self.a, self.norm, start, len(body)).value
+        rest = self.call("falconet_decompress", self.a, self.norm, start, len(body)).value
         assert self.machine.read(self.a + 2 * self.n, len(GUARD)) == GUARD
         if rest == 0:
             return None

@@ -20,7 +20,7 @@ PATHS = ("portable", "avx2")
 GUARD = bytes(range(128, 256))
 
 SANITIZED_MAIN = """
-#include "falconet_keygen.h"
+#include "falconet_ntrugen.h"
 #include <stdlib.h>
 
 int main(void)
@@ -28,7 +28,7 @@ int main(void)
     int found = 1;
     for (uint8_t seed = 0; seed < 8; seed++) {
         void *work = malloc(WORK_BYTES);
-        found &= falconet_find_basis(work, &seed, 1);
+        found &= falconet_ntrugen(work, &seed, 1);
         free(work);
     }
     return !found;
@@ -97,7 +97,7 @@ class HostGenerator:
         before = GUARD + bytes([fill]) * self.work_bytes + GUARD
         memory = (ctypes.c_uint64 * (len(before) // 8)).from_buffer_copy(before)
         work = ctypes.byref(memory, len(GUARD))
-        assert self.library.falconet_find_basis(work, seed, ctypes.c_size_t(len(seed))) == 1
+        assert self.library.falconet_ntrugen(work, seed, ctypes.c_size_t(len(seed))) == 1
         after = bytes(memory)
         assert after[: len(GUARD)] == after[-len(GUARD) :] == GUARD
         return split_basis(after[len(GUARD) :], self.logn)

@@ -22,10 +22,10 @@ pytestmark = pytest.mark.xdist_group("keygen-arithmetic")
 
 # Last in the translation unit, this reaches static functions.
 STATICS = """
-void (*multiply_slots)(falconet_q32_complex *, const falconet_q32_complex *, size_t) =
-    falconet_q32_multiply_slots;
-void (*invert_slots)(falconet_q32_complex *, size_t, uint32_t) = falconet_q32_invert_slots;
-void (*divide_slots)(falconet_q32_complex *, const falconet_q32 *) = falconet_q32_divide_slots;
+void (*multiply_values)(falconet_q32_complex *, const falconet_q32_complex *, size_t) =
+    falconet_q32_multiply_values;
+void (*invert_values)(falconet_q32_complex *, size_t, uint32_t) = falconet_q32_invert_values;
+void (*divide_values)(falconet_q32_complex *, const falconet_q32 *) = falconet_q32_divide_values;
 falconet_q32 (*complement)(falconet_q32_complex *, falconet_q32_complex *) =
     falconet_q32_complement;
 """
@@ -151,8 +151,8 @@ def test_subtracting_a_shifted_multiple_wraps(c, rng, logn, shift):
     before = samples(rng, n, WORD**7 // 2 - 1)
     target, prepared, storage = Poly.of(before, 7), Poly(), room(3 * n)
 
-    c.falconet_prepare_multiples(byref(prepared), byref(Poly.of(a, 2)), storage)
-    c.falconet_subtract_multiple(
+    c.falconet_babai_prepare(byref(prepared), byref(Poly.of(a, 2)), storage)
+    c.falconet_babai_subtract(
         byref(target), byref(prepared), array(x, c_int32), c_size_t(shift), room(3 * n + 3)
     )
 
@@ -257,7 +257,9 @@ def test_a_window_at_every_place(c, rng, slots, length, reach):
 
 
 @pytest.mark.parametrize("bits", [1, 31, 33, 40, 47, 63])
-def test_the_loops_over_slots_agree_even_where_they_overflow_or_divide_by_zero(both, rng, bits):
+def test_the_loops_over_fft_values_agree_even_where_they_overflow_or_divide_by_zero(
+    both, rng, bits
+):
     def static(name, *arguments):
         address = ctypes.c_void_p.in_dll(both, name).value
         return ctypes.CFUNCTYPE(c_uint64)(address)(*arguments)
@@ -270,9 +272,9 @@ def test_the_loops_over_slots_agree_even_where_they_overflow_or_divide_by_zero(b
 
     for _ in range(20):
         a, b = ([v - (v < -1) for v in samples(rng, 1 << LOGN, (1 << bits) - 1)] for _ in "ab")
-        calls = [("divide_slots", a, b), ("complement", a, b)]
+        calls = [("divide_values", a, b), ("complement", a, b)]
         for slots in map(c_size_t, (1, 2, 4, 16)):
             factor = c_uint32(1 << rng.randrange(15))
-            calls += [("multiply_slots", a, b, slots), ("invert_slots", a, None, slots, factor)]
+            calls += [("multiply_values", a, b, slots), ("invert_values", a, None, slots, factor)]
         for call in calls:
             assert results("avx2", *call) == results("portable", *call), call[0]

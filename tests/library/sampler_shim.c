@@ -1,19 +1,20 @@
 /*
- * Reaches the binary64 sampler inside a built library. Linked with --wrap=falconet_sample, it also
- * records every call that the signer makes.
+ * Reaches the binary64 sampler inside a built library. Linked with --wrap=falconet_samplerz, it
+ * also records every call that the signer makes.
  */
 #include "falconet_sampler.h"
 
 #include <string.h>
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
-int32_t __real_falconet_sample(falconet_sampler *sampler, falconet_f64 centre, falconet_f64 width);
+int32_t __real_falconet_samplerz(falconet_sampler *sampler, falconet_f64 centre,
+                                 falconet_f64 width);
 
 static uint64_t *next_record;
 
-int32_t __wrap_falconet_sample(falconet_sampler *sampler, falconet_f64 centre, falconet_f64 width)
+int32_t __wrap_falconet_samplerz(falconet_sampler *sampler, falconet_f64 centre, falconet_f64 width)
 {
-    int32_t z = __real_falconet_sample(sampler, centre, width);
+    int32_t z = __real_falconet_samplerz(sampler, centre, width);
     *next_record++ = falconet_f64_bits(centre);
     *next_record++ = falconet_f64_bits(width);
     *next_record++ = (uint64_t)(int64_t)z;
@@ -49,8 +50,8 @@ int falconet_sample_records(uint64_t *records, size_t count, int seeded, const u
 #endif
     next_record = records;
     while (count-- > 0) {
-        __wrap_falconet_sample(&sampler, falconet_f64_from_bits(next_record[0]),
-                               falconet_f64_from_bits(next_record[1]));
+        __wrap_falconet_samplerz(&sampler, falconet_f64_from_bits(next_record[0]),
+                                 falconet_f64_from_bits(next_record[1]));
     }
     return (int)random.offset;
 }

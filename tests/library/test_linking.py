@@ -103,9 +103,9 @@ def test_a_prefix_may_start_one_of_our_inner_names(tmp_path, prefix):
     ("called", "absent"),
     [
         ("verify", r"sampl|f64|fft|stored|self_test|known|encode|chacha|random|secret"),
-        ("sign", r"find_basis|rns|stored|expand|decode_body|verif|known|signer_check"),
-        ("sign_expanded", r"find_basis|f64_div|f64_sqrt|ldl|ntt_invert|verif"),
-        ("keygen", r"sampl|walk|body|stored|verif"),
+        ("sign", r"ntrugen|rns|stored|expand|decode_body|verif|known|signer_check"),
+        ("sign_expanded", r"ntrugen|f64_div|f64_sqrt|ldl|ntt_invert|verif"),
+        ("keygen", r"sampl|body|stored|verif"),
     ],
 )
 def test_a_firmware_pays_only_for_what_it_calls(tmp_path, scheme, called, absent):

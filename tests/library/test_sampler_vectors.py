@@ -16,7 +16,7 @@ from support.programs import link, whole
 from support.shared import vectors
 
 SCHEMES = {"falcon": "falcon", "fndsa": FNDSA}
-SHIM = [Path(__file__).with_name("sampler_shim.c"), "-Wl,--wrap=falconet_sample"]
+SHIM = [Path(__file__).with_name("sampler_shim.c"), "-Wl,--wrap=falconet_samplerz"]
 RECORD = struct.Struct("<QQq")
 pytestmark = [
     pytest.mark.parametrize("target", TARGETS),

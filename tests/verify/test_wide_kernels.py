@@ -66,7 +66,7 @@ def test_the_ntt_evaluates_and_its_inverse_interpolates(lib):
         assert values_at(lib, back).max() < Q and (evaluated(values_at(lib, back)) == a).all()
 
 
-def test_products_of_slots(lib):
+def test_products_of_ntt_values(lib):
     cases = list(residues(lib.plan.spec.degree))
     for a, b in zip(cases, [cases[0], *cases[:-1]], strict=True):
         product, square = poly(lib, a), poly(lib, a)
@@ -173,7 +173,7 @@ def test_signature_bodies(lib):
     for body in bodies(model):
         s2, norm, at = lib.rubbish(2 * model.n, 4), lib.rubbish(4), lib.place(body, offset=1)
         # Only the low half of the returned pointer comes back.
-        end = lib.raw("read_golomb", s2, norm, at, len(body))
+        end = lib.raw("decompress", s2, norm, at, len(body))
         used = bytes_of_codes(model, body)
         expected = model.decode_body(body[:used])
         outcomes.append(expected is not None)

@@ -59,8 +59,8 @@ enum problem {
 enum role {
     PLAIN,
     ENTRY, /* The start of a function that must keep the calling convention. */
-    REVEAL,
-    REVEAL_BYTES
+    DECLASSIFY,
+    DECLASSIFY_BYTES
 };
 
 struct step {

@@ -52,7 +52,7 @@ struct tracker {
     uint32_t window_start, window_bytes, stack_end;
 
     uint64_t limit, executed;
-    uint64_t revealed[MOST_FACTS][2]; /* How often each fact came out as 0 and as 1. */
+    uint64_t declassified[MOST_FACTS][2]; /* How often each fact came out as 0 and as 1. */
     uint32_t address, lowest_sp;
     bool stopped;
 

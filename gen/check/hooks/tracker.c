@@ -92,22 +92,22 @@ static inline void leave_functions(struct tracker *tracker, uint32_t address)
     }
 }
 
-/* falconet_reveal(fact, bit) makes one bit public, however many it is given. */
-static void reveal(struct tracker *tracker)
+/* falconet_declassify(fact, bit) makes one bit public, however many it is given. */
+static void declassify(struct tracker *tracker)
 {
-    tracker->revealed[value_of(tracker, tracker->isa.arguments[0]) % MOST_FACTS]
-                     [value_of(tracker, tracker->isa.arguments[1]) & 1]++;
+    tracker->declassified[value_of(tracker, tracker->isa.arguments[0]) % MOST_FACTS]
+                         [value_of(tracker, tracker->isa.arguments[1]) & 1]++;
     set_secret(tracker, tracker->isa.arguments[1],
                secret_of(tracker, tracker->isa.arguments[1]) & ~1U);
 }
 
-/* falconet_reveal_bytes(fact, bytes, length) */
-static void reveal_bytes(struct tracker *tracker)
+/* falconet_declassify_bytes(fact, bytes, length) */
+static void declassify_bytes(struct tracker *tracker)
 {
     uint32_t place = value_of(tracker, tracker->isa.arguments[1]) - tracker->window_start;
     uint32_t length = value_of(tracker, tracker->isa.arguments[2]);
 
-    tracker->revealed[value_of(tracker, tracker->isa.arguments[0]) % MOST_FACTS][1]++;
+    tracker->declassified[value_of(tracker, tracker->isa.arguments[0]) % MOST_FACTS][1]++;
     if (secret_of(tracker, tracker->isa.arguments[1]) |
         secret_of(tracker, tracker->isa.arguments[2])) {
         complain(tracker, SECRET_ADDRESS, 0);
@@ -119,10 +119,10 @@ static void reveal_bytes(struct tracker *tracker)
 
 static void play_role(struct tracker *tracker)
 {
-    if (tracker->current->role == REVEAL) {
-        reveal(tracker);
-    } else if (tracker->current->role == REVEAL_BYTES) {
-        reveal_bytes(tracker);
+    if (tracker->current->role == DECLASSIFY) {
+        declassify(tracker);
+    } else if (tracker->current->role == DECLASSIFY_BYTES) {
+        declassify_bytes(tracker);
     } else {
         enter_function(tracker);
     }

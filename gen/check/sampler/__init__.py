@@ -13,7 +13,7 @@ from falconet.check.sampler.distribution import DISTRIBUTION, distribution_verdi
 from falconet.check.sampler.exact import SAME_BITS, TABLE, same_bits_verdict, table_verdict
 from falconet.check.sampler.lattice import Lattice
 from falconet.check.sampler.probe import Probe
-from falconet.check.sampler.programs import build_twin, link_with_build, twin_plan
+from falconet.check.sampler.programs import build_portable, link_with_build, portable_plan
 from falconet.check.sampler.signatures import (
     DIRECTIONS,
     FEWEST_SIGNATURES,
@@ -34,7 +34,7 @@ _VERDICTS = TypeAdapter(list[Verdict])
 
 
 def sampler_verdicts(folder: BuildFolder, *, signatures: int = 5000) -> list[Verdict]:
-    """Five verdicts; two, if the build and its host twin differ; none without a signer."""
+    """Five verdicts; two, if the build and the portable build differ; none without a signer."""
     spec = folder.plan.spec
     if "sign" not in spec.operations:
         return []
@@ -42,33 +42,35 @@ def sampler_verdicts(folder: BuildFolder, *, signatures: int = 5000) -> list[Ver
         raise InputError(f"The sampler's tests need {FEWEST_SIGNATURES} signatures or more.")
     folder.compile("whole")
     sk = known_answers(spec).secret_key
-    host_plan = twin_plan(folder.plan)
-    twin_program = build_twin(folder, host_plan)
-    twin = Probe(host_plan, twin_program)
+    host_plan = portable_plan(folder.plan)
+    portable_program = build_portable(folder, host_plan)
+    portable = Probe(host_plan, portable_program)
     with tempfile.TemporaryDirectory(dir=folder.home) as scratch:
         probe = Probe(folder.plan, link_with_build(folder, Path(scratch)))
         verdicts = _or_failed([TABLE], lambda: [table_verdict(probe)])
-        verdicts += _or_failed([SAME_BITS], lambda: [same_bits_verdict(probe, twin, sk)])
+        verdicts += _or_failed([SAME_BITS], lambda: [same_bits_verdict(probe, portable, sk)])
     if verdicts[-1].outcome != "pass":
         return verdicts
 
     def judged() -> bytes:
-        found = _or_failed([DISTRIBUTION], lambda: [distribution_verdict(twin)])
-        found += _or_failed([NORM, DIRECTIONS], lambda: _signature_verdicts(twin, sk, signatures))
+        found = _or_failed([DISTRIBUTION], lambda: [distribution_verdict(portable)])
+        found += _or_failed(
+            [NORM, DIRECTIONS], lambda: _signature_verdicts(portable, sk, signatures)
+        )
         return _VERDICTS.dump_json(found)
 
-    # Builds that differ only in their kernels have the same twin, and so share these verdicts.
-    key = (fingerprint.of_module(__name__), digest(twin_program), sk, signatures)
+    # Builds that differ only in their kernels share the portable build, and so its verdicts.
+    key = (fingerprint.of_module(__name__), digest(portable_program), sk, signatures)
     return verdicts + _VERDICTS.validate_json(Store("verdicts").remember(key, judged))
 
 
-def _signature_verdicts(twin: Probe, sk: bytes, count: int) -> list[Verdict]:
-    spec = twin.plan.spec
+def _signature_verdicts(portable: Probe, sk: bytes, count: int) -> list[Verdict]:
+    spec = portable.plan.spec
     lattice = Lattice(spec, sk)
     batches = (range(start, min(start + BATCH, count)) for start in range(0, count, BATCH))
     tally = Tally(
         parameters(spec.definition, spec.logn),
-        (lattice.short_vectors(twin.signatures(sk, numbers)) for numbers in batches),
+        (lattice.short_vectors(portable.signatures(sk, numbers)) for numbers in batches),
     )
     return [norm_verdict(tally), directions_verdict(tally, lattice.basis)]
 

@@ -45,7 +45,7 @@ def table_verdict(probe: Probe) -> Verdict:
     for uniform, size in zip(uniforms, probe.base_samples(uniforms), strict=True):
         if size != (expected := sum(uniform < entry for entry in table)):
             wrong.setdefault((size, expected), uniform)
-    function = probe.plan.symbol("base_sample")
+    function = probe.plan.symbol("basesampler")
     return judge(
         TABLE,
         (
@@ -58,7 +58,7 @@ def table_verdict(probe: Probe) -> Verdict:
     )
 
 
-def same_bits_verdict(probe: Probe, twin: Probe, sk: bytes) -> Verdict:
+def same_bits_verdict(probe: Probe, portable: Probe, sk: bytes) -> Verdict:
     samples = COMPARED_SAMPLES * len(cases_of(probe.plan.spec))
     paths = ""
     if probe.can_run_avx2:
@@ -70,36 +70,40 @@ def same_bits_verdict(probe: Probe, twin: Probe, sk: bytes) -> Verdict:
         paths = " That is on the portable path only: this CPU cannot run the AVX2 kernels."
     return judge(
         SAME_BITS,
-        _differences(probe, twin, sk),
+        _differences(probe, portable, sk),
         passed=f"{COMPARED_EXPONENTIALS:,} exponentials, {samples:,} samples and "
         f"{COMPARED_SIGNATURES} signatures, with and without an expanded key, equal those of the "
-        f"host twin that the statistics come from; it would show a fault that changes "
+        f"portable build that the statistics come from; it would show a fault that changes "
         f"{percent(-math.log(1 - POWER) / samples)} of all samples (9 times in 10).{paths}",
-        failed="The build and its host twin give different results, so no statistics were taken.",
+        failed="The results differ from those of the portable build, so no statistics were taken.",
     )
 
 
-def _differences(probe: Probe, twin: Probe, sk: bytes) -> Iterator[Finding]:
+def _differences(probe: Probe, portable: Probe, sk: bytes) -> Iterator[Finding]:
     plan = probe.plan
     if (
-        probe.exponentials(COMPARED_EXPONENTIALS) != twin.exponentials(COMPARED_EXPONENTIALS)
+        probe.exponentials(COMPARED_EXPONENTIALS) != portable.exponentials(COMPARED_EXPONENTIALS)
     ).any():
-        yield Finding("The exponentials differ.", plan.symbol("scaled_exp"))
+        yield Finding("The exponentials differ.", plan.symbol("approxexp"))
     for case in cases_of(plan.spec):
-        if (probe.samples(case, COMPARED_SAMPLES) != twin.samples(case, COMPARED_SAMPLES)).any():
+        if (
+            probe.samples(case, COMPARED_SAMPLES) != portable.samples(case, COMPARED_SAMPLES)
+        ).any():
             yield Finding(f"The samples differ, first at {case}.")
             break
-    for call in _calls_that_sign_otherwise(probe, twin, sk, COMPARED_SIGNATURES):
-        yield Finding("The signatures differ from the twin's plain ones.", call)
+    for call in _calls_that_sign_otherwise(probe, portable, sk, COMPARED_SIGNATURES):
+        yield Finding("The signatures differ from the portable build's plain ones.", call)
     if probe.can_run_avx2:
         with probe.avx2_allowed():
-            calls = _calls_that_sign_otherwise(probe, twin, sk, COMPARED_AVX2_SIGNATURES)
+            calls = _calls_that_sign_otherwise(probe, portable, sk, COMPARED_AVX2_SIGNATURES)
         for call in calls:
-            yield Finding("With AVX2, the signatures differ from the twin's plain ones.", call)
+            yield Finding(
+                "With AVX2, the signatures differ from the portable build's plain ones.", call
+            )
 
 
-def _calls_that_sign_otherwise(probe: Probe, twin: Probe, sk: bytes, count: int) -> list[str]:
-    expected = twin.signatures(sk, range(count))
+def _calls_that_sign_otherwise(probe: Probe, portable: Probe, sk: bytes, count: int) -> list[str]:
+    expected = portable.signatures(sk, range(count))
     return [
         probe.plan.symbol(call)
         for call, expanded in (("sign", False), ("sign_expanded", True))

@@ -33,7 +33,7 @@ PROBE_CALL int probe_sign(uint8_t *signatures, const uint8_t *seeds, size_t coun
 int probe_base_samples(uint32_t *sizes, const uint32_t *words, size_t count)
 {
     for (size_t i = 0; i < count; i++, words += 3) {
-        sizes[i] = falconet_base_sample(words[0], words[1], words[2]);
+        sizes[i] = falconet_basesampler(words[0], words[1], words[2]);
     }
     return FALCONET_OK;
 }
@@ -41,7 +41,7 @@ int probe_base_samples(uint32_t *sizes, const uint32_t *words, size_t count)
 int probe_exponentials(uint64_t *results, const uint64_t *pairs, size_t count)
 {
     for (size_t i = 0; i < count; i++, pairs += 2) {
-        results[i] = falconet_scaled_exp(pairs[0], pairs[1]);
+        results[i] = falconet_approxexp(pairs[0], pairs[1]);
     }
     return FALCONET_OK;
 }

@@ -1,4 +1,4 @@
-"""The two programs that hold the probe: one with the library under test, one with its host twin.
+"""The probe's two programs: one with the library under test, one with a portable host build.
 
 Both need a folder in which "whole" is built.
 """
@@ -47,7 +47,7 @@ def link_with_build(folder: BuildFolder, scratch: Path) -> Path:
     return image
 
 
-def twin_plan(plan: Plan) -> Plan:
+def portable_plan(plan: Plan) -> Plan:
     """A portable signer for the host: all that decides a signature's bits, and nothing else."""
     keys = plan.spec.model_dump(include={"scheme", "degree", "format", "signer", "prefix"})
     keys |= {"target": "host", "operations": ["sign"], "insecure": True}
@@ -57,13 +57,13 @@ def twin_plan(plan: Plan) -> Plan:
     return plan_library(parse_spec(keys), self_test=False)
 
 
-def build_twin(folder: BuildFolder, twin: Plan) -> Path:
+def build_portable(folder: BuildFolder, portable: Plan) -> Path:
     """A shared library, kept in the cache under the digest of all that it is made from."""
-    files = public_headers(twin) | library_sources(twin)
+    files = public_headers(portable) | library_sources(portable)
     # Where both plans name the same source, take the very file that the build compiled.
     for name, text in library_sources(folder.plan).items():
         if files.get(name) == text:
             files[name] = (folder.path / name).read_text(encoding="utf-8")
-    files |= _probe_sources(twin)
-    files["twin.c"] = "".join(f'#include "{name}"\n' for name in files if name.endswith(".c"))
-    return helper_program("twin.so", files, ["-std=c99", "-O2", *SHARED, "twin.c"])
+    files |= _probe_sources(portable)
+    files["portable.c"] = "".join(f'#include "{name}"\n' for name in files if name.endswith(".c"))
+    return helper_program("portable.so", files, ["-std=c99", "-O2", *SHARED, "portable.c"])

@@ -88,7 +88,7 @@ class Module:
     functions: list[Function] = field(default_factory=list)
 
     def replacement(self, result: str, name: str, parameters: str, doc: str) -> Function:
-        """The twin of the portable function `name`, with the same parameters and contract."""
+        """What replaces the portable function `name`, with the same parameters and contract."""
         self.replaces.append(name)
         return self._add(f"FALCONET_AVX2_ENTRY {result} {name}_avx2({parameters})", doc)
 

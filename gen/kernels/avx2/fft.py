@@ -12,28 +12,28 @@ MERGED_LAYERS = 2
 def describe(logn: int, q: int) -> Module:
     headers = ["lanes", "basis", "signer_tables", "roots_avx2_tables"]
     module = Module("The binary64 FFT.", [f"falconet_{name}.h" for name in headers])
-    slots = 1 << (logn - 1)
-    _transform(module, slots, inverse=False)
-    _transform(module, slots, inverse=True)
-    _of_small(module, slots)
-    _target(module, slots)
-    _residues(module, slots, q)
+    fft_size = 1 << (logn - 1)
+    _transform(module, fft_size, inverse=False)
+    _transform(module, fft_size, inverse=True)
+    _of_small(module, fft_size)
+    _target(module, fft_size)
+    _residues(module, fft_size, q)
     return module
 
 
-def _transform(module: Module, slots: int, *, inverse: bool) -> None:
+def _transform(module: Module, fft_size: int, *, inverse: bool) -> None:
     name = "unscaled_inverse_fft" if inverse else "fft"
     doc = "falconet_inverse_fft, but for its last division." if inverse else "falconet_fft."
     f = module.helper("void", f"whole_{name}", "falconet_complex *v", doc)
-    # The gaps between the two slots of a butterfly. Those of 2 and 1 have a pass of their own.
-    gaps = [slots >> layer for layer in range(1, slots.bit_length() - 2)]
+    # The gaps between the two FFT values of a butterfly. Those of 2 and 1 have a pass of their own.
+    gaps = [fft_size >> layer for layer in range(1, fft_size.bit_length() - 2)]
     passes = [gaps[i : i + MERGED_LAYERS] for i in range(0, len(gaps), MERGED_LAYERS)]
     if inverse:
-        _narrow_pass(f, slots, inverse=True)
+        _narrow_pass(f, fft_size, inverse=True)
     for merged in reversed(passes) if inverse else passes:
-        _wide_pass(f, slots, merged, inverse=inverse)
+        _wide_pass(f, fft_size, merged, inverse=inverse)
     if not inverse:
-        _narrow_pass(f, slots, inverse=False)
+        _narrow_pass(f, fft_size, inverse=False)
 
 
 def _one_root(v: Lanes, index: str, *, conjugate: bool) -> Factor:
@@ -41,10 +41,10 @@ def _one_root(v: Lanes, index: str, *, conjugate: bool) -> Factor:
     return Factor(v.let("root_re", re), v.let("root_im", v("neg", im) if conjugate else im))
 
 
-def _wide_pass(f: Function, slots: int, gaps: Sequence[int], *, inverse: bool) -> None:
+def _wide_pass(f: Function, fft_size: int, gaps: Sequence[int], *, inverse: bool) -> None:
     v = Lanes(f)
     butterfly = v.inverse_butterfly if inverse else v.butterfly
-    groups, step = slots // (2 * gaps[0]), gaps[-1]
+    groups, step = fft_size // (2 * gaps[0]), gaps[-1]
     places = range(0, 2 * gaps[0], step)
     f.comment(f"Gaps of {' and '.join(map(str, gaps))}.")
     with f.loop("group", 2 * groups, start=groups):
@@ -55,7 +55,7 @@ def _wide_pass(f: Function, slots: int, gaps: Sequence[int], *, inverse: bool) -
         }
         with f.loop("j", step, step=2):
             at = f.let("falconet_complex *", "at", f"v + {2 * gaps[0]} * (group - {groups}) + j")
-            values = {place: v.let("slot", v("load", f"{at} + {place}")) for place in places}
+            values = {place: v.let("value", v("load", f"{at} + {place}")) for place in places}
             for gap in reversed(gaps) if inverse else gaps:
                 for low in (place for place in places if not place & gap):
                     root = roots[gap, low // (2 * gap)]
@@ -64,19 +64,19 @@ def _wide_pass(f: Function, slots: int, gaps: Sequence[int], *, inverse: bool) -
                 v.store(f"{at} + {place}", value)
 
 
-def _narrow_pass(f: Function, slots: int, *, inverse: bool) -> None:
+def _narrow_pass(f: Function, fft_size: int, *, inverse: bool) -> None:
     v = Lanes(f)
-    f.comment("Gaps of 2 and 1. For the second, slots 0 and 2 share a vector.")
-    with f.loop("group", slots // 2, start=slots // 4):
-        at = f.let("falconet_complex *", "at", f"v + 4 * (group - {slots // 4})")
+    f.comment("Gaps of 2 and 1. For the second, FFT values 0 and 2 share a vector.")
+    with f.loop("group", fft_size // 2, start=fft_size // 4):
+        at = f.let("falconet_complex *", "at", f"v + 4 * (group - {fft_size // 4})")
         outer = _one_root(v, "group", conjugate=inverse)
         inner = v.factor("roots", v("load", root_address("2 * group")), conjugate=inverse)
         if inverse:
-            x, y = (v.let("slot", v("gather", f"{at} + {i}", f"{at} + {i + 2}")) for i in (0, 1))
+            x, y = (v.let("value", v("gather", f"{at} + {i}", f"{at} + {i + 2}")) for i in (0, 1))
             x, y = v.inverse_butterfly(x, y, inner)
             x, y = v.inverse_butterfly(*_transposed(v, x, y), outer)
         else:
-            x, y = (v.let("slot", v("load", f"{at} + {i}")) for i in (0, 2))
+            x, y = (v.let("value", v("load", f"{at} + {i}")) for i in (0, 2))
             x, y = v.butterfly(x, y, outer)
             x, y = _transposed(v, *v.butterfly(*_transposed(v, x, y), inner))
         v.store(at, x)
@@ -87,11 +87,11 @@ def _transposed(v: Lanes, x: str, y: str) -> tuple[str, str]:
     return v.let("lows", v("lows", x, y)), v.let("highs", v("highs", x, y))
 
 
-def _spectrum(f: Function, to: str, source: str, slots: int, bits: int) -> None:
+def _spectrum(f: Function, to: str, source: str, fft_size: int, bits: int) -> None:
     """The FFT of a polynomial whose coefficients are signed and have 8 or 16 bits."""
     count = 64 // bits
-    with f.loop("j", slots, step=count):
-        parts = [mm128.loadl_epi64(f"(const void *)({source} + j + {at})") for at in (0, slots)]
+    with f.loop("j", fft_size, step=count):
+        parts = [mm128.loadl_epi64(f"(const void *)({source} + j + {at})") for at in (0, fft_size)]
         re, im = (
             f.let("__m128i", name, part) for name, part in zip(("re", "im"), parts, strict=True)
         )
@@ -102,13 +102,13 @@ def _spectrum(f: Function, to: str, source: str, slots: int, bits: int) -> None:
     f.do(call("whole_fft", to))
 
 
-def _of_small(module: Module, slots: int) -> None:
-    parameters = "falconet_complex v[FALCONET_SLOTS], const int8_t small[FALCONET_N]"
+def _of_small(module: Module, fft_size: int) -> None:
+    parameters = "falconet_complex v[FALCONET_FFT_SIZE], const int8_t small[FALCONET_N]"
     f = module.replacement("void", "falconet_fft_of_small", parameters, "See falconet_fft.h.")
-    _spectrum(f, "v", "small", slots, 8)
+    _spectrum(f, "v", "small", fft_size, 8)
 
 
-def _target(module: Module, slots: int) -> None:
+def _target(module: Module, fft_size: int) -> None:
     f = module.replacement(
         "void",
         "falconet_target",
@@ -117,21 +117,21 @@ def _target(module: Module, slots: int) -> None:
         "See falconet_basis.h.",
     )
     v = Lanes(f)
-    _spectrum(f, "spare", "c->at", slots, 16)
+    _spectrum(f, "spare", "c->at", fft_size, 16)
     scale = v.let("inverse_q", v("of_bits", "FALCONET_INVERSE_Q"))
-    with f.loop("j", slots, step=2):
+    with f.loop("j", fft_size, step=2):
         point = v.factor("point", v("load", "spare + j"))
-        key = v("neg", v("load", "spectra + j")), v("load", f"spectra + {slots} + j")
+        key = v("neg", v("load", "spectra + j")), v("load", f"spectra + {fft_size} + j")
         v.store("t + j", v("mul", v.product(key[0], point), scale))
-        v.store(f"t + {slots} + j", v("mul", v.product(key[1], point), scale))
+        v.store(f"t + {fft_size} + j", v("mul", v.product(key[1], point), scale))
 
 
-def _residues(module: Module, slots: int, q: int) -> None:
+def _residues(module: Module, fft_size: int, q: int) -> None:
     f = module.helper(
         "void",
         "residues_of_spectrum",
         "falconet_poly *residues, falconet_complex *z",
-        "The coefficients modulo q of an integer polynomial, from its slots, which are destroyed.",
+        "An integer polynomial's coefficients modulo q, from its FFT values, which are destroyed.",
     )
     v = Lanes(f)
     f.do(call("whole_unscaled_inverse_fft", "z"))
@@ -140,10 +140,10 @@ def _residues(module: Module, slots: int, q: int) -> None:
         4 * i + 2 * part + byte for part in (0, 1) for i in range(4) for byte in (0, 1)
     )
     by_part = f.let("__m128i", "by_part", mm128.setr_epi8(*bytes_by_part))
-    with f.loop("j", slots, step=4):
+    with f.loop("j", fft_size, step=4):
         words = []
         for i in (0, 2):
-            x = v.let("x", v("mul", v("load", f"z + j + {i}"), v.constant(1 / slots)))
+            x = v.let("x", v("mul", v("load", f"z + j + {i}"), v.constant(1 / fft_size)))
             rounded = mm256.round_pd(v("mul", x, v.constant(1 / q)), "_MM_FROUND_NINT")
             quotient = v.let("quotient", rounded)
             rest = v("sub", x, v("mul", quotient, v.constant(float(q))))
@@ -155,5 +155,7 @@ def _residues(module: Module, slots: int, q: int) -> None:
         parts = f.let("__m128i", "parts", mm128.shuffle_epi8(lifted, by_part))
         f.do(mm128.storel_epi64("(void *)(residues->at + j)", parts))
         f.do(
-            mm128.storel_epi64(f"(void *)(residues->at + {slots} + j)", mm128.srli_si128(parts, 8))
+            mm128.storel_epi64(
+                f"(void *)(residues->at + {fft_size} + j)", mm128.srli_si128(parts, 8)
+            )
         )

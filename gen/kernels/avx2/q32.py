@@ -3,15 +3,15 @@
 from falconet.kernels.avx2.builder import Function, Module, call, mm256
 
 LANES = 4
-_SIGNATURE = "falconet_q32_complex *v, size_t slots"
+_SIGNATURE = "falconet_q32_complex *v, size_t fft_size"
 
 
 def q32_module() -> Module:
     module = Module(
         "The lean key generator's fixed-point arithmetic.",
-        includes=["falconet_wide_slots.h", "falconet_q32_wide_tables.h"],
+        includes=["falconet_wide_q32_loops.h", "falconet_q32_wide_tables.h"],
         replaces=[
-            *(f"falconet_q32_{verb}_slots" for verb in ("multiply", "invert", "divide")),
+            *(f"falconet_q32_{verb}_values" for verb in ("multiply", "invert", "divide")),
             *("falconet_q32_complement", "falconet_window_read"),
         ],
     )
@@ -52,7 +52,7 @@ def _transform(module: Module, inverse: bool) -> None:
 
     f = module.replacement("void", f"falconet_{name}_fft", _SIGNATURE, "Layer by layer.")
     grows, shrinks = ("gap", "groups") if inverse else ("groups", "gap")
-    start = f"size_t {grows} = 1, {shrinks} = slots / 2"
+    start = f"size_t {grows} = 1, {shrinks} = fft_size / 2"
     with f.block(f"for ({start}; {shrinks} > 0; {grows} *= 2, {shrinks} /= 2)"):
         f.do(f"{name}_layer(v, groups, gap)")
 

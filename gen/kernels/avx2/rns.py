@@ -150,8 +150,10 @@ def _ntt_product(module: Module) -> None:
             f.do("falconet_store256(row + j, rns_lift(falconet_load256(x + j), m))")
         f.do("falconet_rns_ntt_avx2(row, product->logn, &prime)")
         with f.loop("j", degree, step=LANES):
-            slots = f.integers("slots", "falconet_load256(falconet_big_row(prepared, i) + j)")
-            f.do(f"falconet_store256(row + j, rns_mul(falconet_load256(row + j), {slots}, m))")
+            ntt_values = f.integers(
+                "ntt_values", "falconet_load256(falconet_big_row(prepared, i) + j)"
+            )
+            f.do(f"falconet_store256(row + j, rns_mul(falconet_load256(row + j), {ntt_values}, m))")
         f.do("falconet_rns_inverse_ntt_avx2(row, product->logn, &prime)")
     f.do("falconet_rns_to_words_avx2(product, falconet_big_end(product))")
 

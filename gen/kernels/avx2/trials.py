@@ -36,13 +36,13 @@ def base_limbs(entries: Sequence[int]) -> list[int]:
 
 
 def describe(
-    entries: Sequence[int], exponential: Sequence[int], *, uniform_bits: int, side_bit: int
+    entries: Sequence[int], exponential: Sequence[int], *, uniform_bits: int, b_bit: int
 ) -> Module:
     """`entries` are compared with a trial's first `uniform_bits` bits."""
     headers = ["lanes", "signer_tables", "trials_avx2_tables"]
     module = Module("Sampler trials, eight at a time.", [f"falconet_{name}.h" for name in headers])
     _logarithm(module)
-    _draw(module, entries, uniform_bits, side_bit)
+    _draw(module, entries, uniform_bits, b_bit)
     _bound(module)
     _exponential(module, exponential)
     return module
@@ -116,38 +116,37 @@ def _words(f: Function) -> list[str]:
     return [f.integers("word", word) for word in words]
 
 
-def _sizes(f: Function, uniform: Sequence[str], entries: Sequence[int]) -> str:
+def _basesampler(f: Function, uniform: Sequence[str], entries: Sequence[int]) -> str:
     """How many entries exceed each number. A short entry can only exceed a number as short."""
     limbs = [f.integers("limb", mm256.xor_si256(x, mm256.set1_epi32("INT32_MIN"))) for x in uniform]
     f.let("const uint32_t *", "table", "falconet_avx2_base")
     f.comment("Or the compiler copies the table to the stack, ahead of the caller's loop.")
     f.do('__asm__ volatile("" : "+r"(table))')
-    size = mm256.setzero_si256()
+    z0 = mm256.setzero_si256()
     for length in range(1, LIMBS + 1):
         f.comment(
             f"Entries below 2^{32 * length}: count all, then take off those that are reached."
         )
         if length > 1:
-            size = mm256.and_si256(
-                size, mm256.cmpeq_epi32(uniform[length - 1], mm256.setzero_si256())
-            )
+            z0 = mm256.and_si256(z0, mm256.cmpeq_epi32(uniform[length - 1], mm256.setzero_si256()))
         indices = [i for i, entry in enumerate(entries) if -(-entry.bit_length() // 32) == length]
-        size = f.integers("size", mm256.add_epi32(size, mm256.set1_epi32(len(indices))))
+        z0 = f.integers("z0", mm256.add_epi32(z0, mm256.set1_epi32(len(indices))))
         for index in indices:
             above = None
             for i in range(length):
                 word = call("falconet_load256", f"table + {LANES * (LIMBS * index + i)}")
                 word = mm256.add_epi32(above, word) if above else word
                 above = f.integers("above", mm256.cmpgt_epi32(limbs[i], word))
-            f.do(f"{size} = {mm256.add_epi32(size, above)}")
-    return size
+            f.do(f"{z0} = {mm256.add_epi32(z0, above)}")
+    return z0
 
 
-def _draw(module: Module, entries: Sequence[int], uniform_bits: int, side_bit: int) -> None:
+def _draw(module: Module, entries: Sequence[int], uniform_bits: int, b_bit: int) -> None:
     f = module.helper(
         "void",
         "draw_eight_trials",
-        "double *z, int32_t *squares, int32_t *coins, const uint8_t *bytes, const uint16_t *at",
+        "double *z, int32_t *squares, int32_t *berexp_bytes, "
+        "const uint8_t *bytes, const uint16_t *at",
         "z, size^2 and b of the trials that start at bytes[at[i]]. Reads 16 bytes of each.",
         inline=True,
     )
@@ -155,27 +154,27 @@ def _draw(module: Module, entries: Sequence[int], uniform_bits: int, side_bit: i
     top = f.integers(
         "top", mm256.and_si256(words[2], mm256.set1_epi32((1 << uniform_bits - 64) - 1))
     )
-    size = _sizes(f, [*words[:2], top], entries)
+    z0 = _basesampler(f, [*words[:2], top], entries)
     f.comment("size + 1 on the right side, -size on the left.")
-    side = mm256.slli_epi32(words[side_bit // 32], 31 - side_bit % 32)
-    right = f.integers("right", mm256.srai_epi32(side, 31))
-    negated = f.integers("negated", mm256.sub_epi32(mm256.setzero_si256(), size))
-    candidate = mm256.blendv_epi8(negated, mm256.sub_epi32(size, right), right)
-    coin = mm256.and_si256(mm256.srli_epi32(words[2], 16), mm256.set1_epi32(0xFF))
+    b = mm256.slli_epi32(words[b_bit // 32], 31 - b_bit % 32)
+    right = f.integers("right", mm256.srai_epi32(b, 31))
+    negated = f.integers("negated", mm256.sub_epi32(mm256.setzero_si256(), z0))
+    candidate = mm256.blendv_epi8(negated, mm256.sub_epi32(z0, right), right)
+    berexp_byte = mm256.and_si256(mm256.srli_epi32(words[2], 16), mm256.set1_epi32(0xFF))
     candidates = f.integers("candidates", candidate)
     for half in (0, 1):
         Lanes(f).store(
             f"z + {4 * half}", mm256.cvtepi32_pd(mm256.extracti128_si256(candidates, half))
         )
-    f.do(call("falconet_store256", "squares", mm256.mullo_epi16(size, size)))
-    f.do(call("falconet_store256", "coins", coin))
+    f.do(call("falconet_store256", "squares", mm256.mullo_epi16(z0, z0)))
+    f.do(call("falconet_store256", "berexp_bytes", berexp_byte))
 
 
 def _bound(module: Module) -> None:
     f = module.helper(
         "void",
         "bound_eight_trials",
-        "double *sure, double *possible, const int32_t *squares, const int32_t *coins",
+        "double *sure, double *possible, const int32_t *squares, const int32_t *berexp_bytes",
         "size^2/(2 sigma_max^2), less ln((b + 1)/256) and the margin; or less ln(b/256), plus it.",
         inline=True,
     )
@@ -184,9 +183,9 @@ def _bound(module: Module) -> None:
     def loaded(address: str) -> str:
         return mm256.cvtepi32_pd(mm128.loadu_si128(f"(const void *)({address})"))
 
-    coins = [v.let("coin", loaded(f"coins + {i}")) for i in (0, 4)]
-    above = [v.let("above", v("add", coin, v.constant(1.0))) for coin in coins]
-    logs = _logs_less_offset(v, [*above, *coins])
+    berexp_bytes = [v.let("berexp_byte", loaded(f"berexp_bytes + {i}")) for i in (0, 4)]
+    above = [v.let("above", v("add", berexp_byte, v.constant(1.0))) for berexp_byte in berexp_bytes]
+    logs = _logs_less_offset(v, [*above, *berexp_bytes])
     for half, i in enumerate((0, 4)):
         base = v.let(
             "base", v("mul", loaded(f"squares + {i}"), v("of_bits", "FALCONET_BASE_CURVATURE"))
@@ -201,7 +200,7 @@ def _bound(module: Module) -> None:
 
 def _exponential(module: Module, coefficients: Sequence[int]) -> None:
     f = module.replacement(
-        "uint64_t", "falconet_scaled_exp", "uint64_t rho, uint64_t kappa", "With wide products."
+        "uint64_t", "falconet_approxexp", "uint64_t rho, uint64_t kappa", "With wide products."
     )
     f.do("__extension__ typedef unsigned __int128 wide")
     *rest, y = (f"UINT64_C(0x{coefficient:016X})" for coefficient in coefficients)

@@ -40,7 +40,7 @@ def _loaded(k: Kernel, table: Table) -> Iterator[Reg]:
         yield from k.ldm(cursor, count, writeback=True) if count > 1 else [k.ldr(cursor)]
 
 
-def base_sample(k: Kernel, *, entries: Sequence[int], table: Table | None, unroll: bool) -> None:
+def basesampler(k: Kernel, *, entries: Sequence[int], table: Table | None, unroll: bool) -> None:
     """How many entries of the base table exceed low + 2^32 middle + 2^64 high."""
     drawn = list(k.arguments("low", "middle", "high"))
     borrows = k.mov(0)
@@ -74,9 +74,7 @@ def _high_product(k: Kernel, a: Wide, b: Wide) -> Wide:
     return Wide(*full_product(k, a, b)[2:])
 
 
-def scaled_exp(
-    k: Kernel, *, coefficients: Sequence[int], table: Table | None, unroll: bool
-) -> None:
+def approxexp(k: Kernel, *, coefficients: Sequence[int], table: Table | None, unroll: bool) -> None:
     """About 2^63 k e^-r, from rho = 2^64 r and kappa = 2^64 k, by Horner's rule."""
     words = k.arguments("rho_low", "rho_high", "kappa_low", "kappa_high")
     rho, kappa = Wide(*words[:2]), Wide(*words[2:])
@@ -126,12 +124,12 @@ def describe(setting: Setting, knobs: Knobs) -> Module:
             doc="FACCT (Zhao, Steinfeld and Sakzad), from the highest power down. Low word first.",
         )
     module.function(
-        "falconet_base_sample", base_sample, entries=entries, table=base_table, unroll=unroll_base
+        "falconet_basesampler", basesampler, entries=entries, table=base_table, unroll=unroll_base
     )
     if has_exp:
         module.function(
-            "falconet_scaled_exp",
-            scaled_exp,
+            "falconet_approxexp",
+            approxexp,
             coefficients=coefficients,
             table=exp_table,
             unroll=unroll_exp,

@@ -5,7 +5,7 @@ from falconet.kernels.parts import Part, common_files
 
 
 def portable(_: Setting) -> list[Part]:
-    files = [*common_files("codec", "golomb_reader.c"), *common_files("verify", "norm.c")]
+    files = [*common_files("codec", "decompress.c"), *common_files("verify", "norm.c")]
     return [Part("signature_kernels", files, only_portable_c=True)]
 
 

@@ -88,7 +88,7 @@ def _until(k: Kernel, pointer: Reg, size: int, unroll: int) -> Iterator[int]:
         k.cmp(pointer, end)
 
 
-def read_golomb(k: Kernel, scheme: Scheme, n: int, *, unroll: int) -> None:
+def decompress(k: Kernel, scheme: Scheme, n: int, *, unroll: int) -> None:
     """Read n codes. Returns the address after them, or 0 if they are malformed.
 
     Each code takes one byte, and another whenever its zeros use up the waiting bits. So only those
@@ -162,7 +162,7 @@ def too_long(k: Kernel, scheme: Scheme, logn: int, *, words: int, unroll: int) -
 def describe(setting: Setting, knobs: Knobs) -> Module:
     scheme, logn, unroll = setting.scheme, setting.logn, int(knobs["unroll"])
     module = Module(DOC, setting.fpu_registers, optimize="speed" if unroll > 1 else "size")
-    module.function("falconet_read_golomb", read_golomb, scheme, 1 << logn, unroll=unroll)
+    module.function("falconet_decompress", decompress, scheme, 1 << logn, unroll=unroll)
     if "dsp" in setting.features:
         words = min(unroll, 2)
         module.function(

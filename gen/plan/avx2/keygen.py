@@ -71,7 +71,7 @@ def q32_wide_part(logn: int) -> Part:
     words = [part % (1 << 64) for root in roots for part in root]
     return Part(
         "q32_wide",
-        files=_files("q32", "slots"),
+        files=_files("q32", "q32_loops"),
         tables=[Table("q32_wide_roots", "uint64_t", words, doc)],
         avx2=q32.q32_module(),
     )

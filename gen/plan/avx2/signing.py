@@ -15,7 +15,7 @@ def parts(spec: Spec, kernels: Mapping[str, str]) -> list[Part]:
         return []
     found = [_by_hand("small_keys", "Secret keys.", "decode_small", "ntt_of_small", "ntt_invert")]
     if spec.format != "ct":
-        found.append(_by_hand("golomb_writer", "Signatures.", "body_overflows", "encode_body"))
+        found.append(_by_hand("wide_compress", "Signatures.", "body_overflows", "encode_body"))
     if "chacha" in kernels:
         found.append(Part("chacha", avx2=chacha.describe()))
     if spec.signer == "binary64" and kernels["binary64"] == "native":
@@ -41,7 +41,9 @@ def _binary64_signer(spec: Spec, source: str) -> list[Part]:
         Part("fft", _files("lanes"), avx2=fft.describe(spec.logn, spec.definition.q)),
         *_trials(spec, source),
         Part("tree", _files("trial_queue"), avx2=tree.describe()),
-        _by_hand("vector_walk", "The walk.", "walk", "walk_stored", "store_tree"),
+        _by_hand(
+            "wide_ffsampling", "ffSampling and ffLDL.", "ffsampling", "ffsampling_stored", "ffldl"
+        ),
         _by_hand("short_vector", "The end of an attempt.", "short_vector"),
     ]
 
@@ -56,11 +58,11 @@ def _roots(logn: int) -> Table:
 def _trials(spec: Spec, source: str) -> list[Part]:
     entries, bits = gaussian.base_table(spec.definition), spec.definition.base_table_bits
     if source == "chacha":
-        module_keys = {"uniform_bits": bits, "side_bit": bits}
+        module_keys = {"uniform_bits": bits, "b_bit": bits}
     else:
         # The side comes first. Below entries that are doubled, it changes no comparison.
         entries = tuple(2 * entry for entry in entries)
-        module_keys = {"uniform_bits": bits + 1, "side_bit": 0}
+        module_keys = {"uniform_bits": bits + 1, "b_bit": 0}
     doc = "The base table less one: 3 words an entry, lowest first, top bits flipped, 8 copies."
     return [
         Part(

@@ -31,7 +31,7 @@ def parts(spec: Spec, kernels: Mapping[str, str]) -> list[Part]:
         # The constant-time format has a codec and a way to hash of its own.
         if spec.format != "ct":
             found += [
-                _by_hand("golomb", "The signature's reader.", "read_golomb"),
+                _by_hand("decompress", "Decompress.", "decompress"),
                 _point(verifies),
             ]
     return found

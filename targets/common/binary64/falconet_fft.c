@@ -2,9 +2,9 @@
 #include "falconet_portable.h"
 #include "falconet_roots.h"
 
-FALCONET_PORTABLE(void, falconet_fft)(falconet_complex *v, size_t slots)
+FALCONET_PORTABLE(void, falconet_fft)(falconet_complex *v, size_t fft_size)
 {
-    for (size_t groups = 1, gap = slots / 2; gap > 0; groups *= 2, gap /= 2) {
+    for (size_t groups = 1, gap = fft_size / 2; gap > 0; groups *= 2, gap /= 2) {
         for (size_t i = 0; i < groups; i++) {
             falconet_complex root = falconet_root(groups + i);
             falconet_complex *low = v + 2 * i * gap;
@@ -15,10 +15,10 @@ FALCONET_PORTABLE(void, falconet_fft)(falconet_complex *v, size_t slots)
     }
 }
 
-FALCONET_PORTABLE(void, falconet_inverse_fft)(falconet_complex *v, size_t slots)
+FALCONET_PORTABLE(void, falconet_inverse_fft)(falconet_complex *v, size_t fft_size)
 {
     int32_t layers = 0;
-    for (size_t groups = slots / 2, gap = 1; groups > 0; groups /= 2, gap *= 2) {
+    for (size_t groups = fft_size / 2, gap = 1; groups > 0; groups /= 2, gap *= 2) {
         for (size_t i = 0; i < groups; i++) {
             falconet_complex root = falconet_root(groups + i);
             falconet_complex *low = v + 2 * i * gap;
@@ -28,18 +28,18 @@ FALCONET_PORTABLE(void, falconet_inverse_fft)(falconet_complex *v, size_t slots)
         }
         layers++;
     }
-    for (size_t j = 0; j < slots; j++) {
+    for (size_t j = 0; j < fft_size; j++) {
         v[j].re = falconet_f64_scale(v[j].re, -layers);
         v[j].im = falconet_f64_scale(v[j].im, -layers);
     }
 }
 
 FALCONET_PORTABLE(void, falconet_fft_of_small)
-(falconet_complex v[FALCONET_SLOTS], const int8_t small[FALCONET_N])
+(falconet_complex v[FALCONET_FFT_SIZE], const int8_t small[FALCONET_N])
 {
-    for (size_t j = 0; j < FALCONET_SLOTS; j++) {
+    for (size_t j = 0; j < FALCONET_FFT_SIZE; j++) {
         v[j].re = falconet_f64_from_int(small[j]);
-        v[j].im = falconet_f64_from_int(small[j + FALCONET_SLOTS]);
+        v[j].im = falconet_f64_from_int(small[j + FALCONET_FFT_SIZE]);
     }
-    falconet_fft(v, FALCONET_SLOTS);
+    falconet_fft(v, FALCONET_FFT_SIZE);
 }

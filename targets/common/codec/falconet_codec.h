@@ -20,11 +20,12 @@
 #define FALCONET_AT_BODY (1 + FALCONET_NONCE_BYTES)
 #define FALCONET_BODY_BYTES (FALCONET_SIGNATURE_BYTES - FALCONET_AT_BODY)
 
-/* Decode a public key to the NTT slots of h. */
-falconet_status falconet_decode_public_key(falconet_poly *slots, const uint8_t *pk, size_t pk_len);
+/* Decode a public key to the NTT values of h. */
+falconet_status falconet_decode_public_key(falconet_poly *ntt_values, const uint8_t *pk,
+                                           size_t pk_len);
 
-/* Encode h from its slots, which are destroyed. Constant time. */
-void falconet_encode_public_key(uint8_t pk[FALCONET_PUBLIC_KEY_BYTES], falconet_poly *slots);
+/* Encode h from its NTT values, which are destroyed. Constant time. */
+void falconet_encode_public_key(uint8_t pk[FALCONET_PUBLIC_KEY_BYTES], falconet_poly *ntt_values);
 
 /*
  * Signed fields of `width` bits. Constant time. Decoding returns 0, or a secret non-zero value if
@@ -46,8 +47,8 @@ int falconet_decode_body(falconet_poly *s2, uint32_t *norm, const uint8_t *body,
  * codes, or NULL if one is malformed or cut short, or if the last byte does not end in zeros.
  */
 #define FALCONET_GOLOMB_LOW_BITS 7
-const uint8_t *falconet_read_golomb(falconet_poly *s2, uint32_t *norm, const uint8_t *body,
-                                    size_t length);
+const uint8_t *falconet_decompress(falconet_poly *s2, uint32_t *norm, const uint8_t *body,
+                                   size_t length);
 
 /*
  * 0 if signed s2 can be encoded in FALCONET_BODY_BYTES, else a secret non-zero value.

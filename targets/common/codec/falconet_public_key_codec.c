@@ -17,14 +17,14 @@ FALCONET_INLINE uint32_t take_residue(falconet_bits *queue, const falconet_lone_
 }
 
 FALCONET_PORTABLE(falconet_status, falconet_decode_public_key)
-(falconet_poly *slots, const uint8_t *pk, size_t pk_len)
+(falconet_poly *ntt_values, const uint8_t *pk, size_t pk_len)
 {
     if (pk_len != FALCONET_PUBLIC_KEY_BYTES || pk[0] != FALCONET_PUBLIC_KEY_HEADER) {
         return FALCONET_ERROR_PUBLIC_KEY;
     }
     uint32_t margins = 0;
     const uint8_t *bytes = pk + 1;
-    for (uint16_t *h = slots->at; h < slots->at + FALCONET_N; h += 4, bytes += 7) {
+    for (uint16_t *h = ntt_values->at; h < ntt_values->at + FALCONET_N; h += 4, bytes += 7) {
         falconet_bits queue = {0, 0};
         uint32_t h0 = take_residue(&queue, bytes, 2);
         uint32_t h1 = take_residue(&queue, bytes + 2, 2);
@@ -40,19 +40,19 @@ FALCONET_PORTABLE(falconet_status, falconet_decode_public_key)
     if (margins >> 31) {
         return FALCONET_ERROR_PUBLIC_KEY;
     }
-    falconet_public_key_to_slots(slots);
+    falconet_public_key_to_ntt(ntt_values);
     return FALCONET_OK;
 }
 
 FALCONET_PORTABLE(void, falconet_encode_public_key)
-(uint8_t pk[FALCONET_PUBLIC_KEY_BYTES], falconet_poly *slots)
+(uint8_t pk[FALCONET_PUBLIC_KEY_BYTES], falconet_poly *ntt_values)
 {
     falconet_bits queue = {0, 0};
-    falconet_public_key_from_slots(slots);
+    falconet_public_key_from_ntt(ntt_values);
     falconet_lone_byte *bytes = pk;
     *bytes++ = FALCONET_PUBLIC_KEY_HEADER;
     for (size_t i = 0; i < FALCONET_N; i++) {
-        falconet_bits_put(&queue, slots->at[i], RESIDUE_BITS);
+        falconet_bits_put(&queue, ntt_values->at[i], RESIDUE_BITS);
         while (queue.count >= 8) {
             *bytes++ = (uint8_t)falconet_bits_take(&queue, 8);
         }

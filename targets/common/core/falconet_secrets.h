@@ -35,7 +35,7 @@ typedef enum {
     FALCONET_PUBLIC_CANDIDATE_REJECTED,
     FALCONET_PUBLIC_COEFFICIENT_REJECTED,
     FALCONET_PUBLIC_ATTEMPT_REJECTED,
-    FALCONET_PUBLIC_BERNOULLI_BYTES,
+    FALCONET_PUBLIC_BEREXP_BYTES,
     FALCONET_PUBLIC_KEY_INVALID,
     FALCONET_PUBLIC_SAMPLER_FAULT,
     FALCONET_PUBLIC_NONCE,
@@ -49,13 +49,13 @@ typedef enum {
  *
  * Requires: bit is 0 or 1. It is returned.
  */
-uint32_t falconet_reveal(falconet_public_fact fact, uint32_t bit);
-void falconet_reveal_bytes(falconet_public_fact fact, const void *bytes, size_t length);
+uint32_t falconet_declassify(falconet_public_fact fact, uint32_t bit);
+void falconet_declassify_bytes(falconet_public_fact fact, const void *bytes, size_t length);
 
 /* Reveal whether `faults` has any bit set, and nothing else about it. */
-FALCONET_INLINE uint32_t falconet_reveal_any(falconet_public_fact fact, uint32_t faults)
+FALCONET_INLINE uint32_t falconet_declassify_any(falconet_public_fact fact, uint32_t faults)
 {
-    return falconet_reveal(fact, falconet_nonzero(faults));
+    return falconet_declassify(fact, falconet_nonzero(faults));
 }
 
 /* Set memory to zero, even if nothing reads it afterwards. */

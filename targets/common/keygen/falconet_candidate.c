@@ -29,7 +29,7 @@ int falconet_draw_small(int8_t small[FALCONET_N], falconet_shake *stream)
             for (unsigned tries = 1;; tries++) {
                 uint32_t even = ~(sum + (uint32_t)value) & last;
                 uint32_t faults = falconet_beyond(value, DRAWN_LIMIT) | even;
-                if (!falconet_reveal_any(FALCONET_PUBLIC_COEFFICIENT_REJECTED, faults)) {
+                if (!falconet_declassify_any(FALCONET_PUBLIC_COEFFICIENT_REJECTED, faults)) {
                     break;
                 }
                 if (tries == COEFFICIENT_TRIES) {
@@ -60,12 +60,12 @@ int falconet_is_short(const falconet_candidate *candidate)
 
 int falconet_is_invertible(const int8_t small[FALCONET_N], void *scratch)
 {
-    falconet_poly *slots = scratch;
+    falconet_poly *ntt_values = scratch;
     uint32_t below_one = 0;
     falconet_reuse(scratch);
-    falconet_ntt_of_small(slots, small);
+    falconet_ntt_of_small(ntt_values, small);
     for (size_t j = 0; j < FALCONET_N; j++) {
-        below_one |= (uint32_t)slots->at[j] - 1;
+        below_one |= (uint32_t)ntt_values->at[j] - 1;
     }
     falconet_reuse(scratch);
     return !falconet_rejected(below_one >> 31);

@@ -8,7 +8,7 @@
 
 #include "falconet_candidate_tables.h"
 #include "falconet_shake.h"
-#include "falconet_tower.h"
+#include "falconet_ntrusolve.h"
 
 /*
  * Each method implements these two. The first is the sum of FALCONET_CANDIDATE_DRAWS draws. The

@@ -3,7 +3,7 @@
 #include "falconet_portable.h"
 #include "falconet_q32.h"
 
-#define LEAN_SLOTS (FALCONET_N / 2)
+#define LEAN_FFT_SIZE (FALCONET_N / 2)
 
 FALCONET_PORTABLE(int32_t, falconet_draw_coefficient)(falconet_shake *stream)
 {
@@ -26,11 +26,11 @@ FALCONET_PORTABLE(int32_t, falconet_draw_coefficient)(falconet_shake *stream)
 
 static void q32_fft_of_small(falconet_q32_complex *v, const int8_t *small)
 {
-    for (size_t j = 0; j < LEAN_SLOTS; j++) {
+    for (size_t j = 0; j < LEAN_FFT_SIZE; j++) {
         v[j].re = (falconet_q32)small[j] << 32;
-        v[j].im = (falconet_q32)small[j + LEAN_SLOTS] << 32;
+        v[j].im = (falconet_q32)small[j + LEAN_FFT_SIZE] << 32;
     }
-    falconet_q32_fft(v, LEAN_SLOTS);
+    falconet_q32_fft(v, LEAN_FFT_SIZE);
 }
 
 /* z = q conj(z) factor */
@@ -41,8 +41,9 @@ static void scale_adjoint(falconet_q32_complex *z, falconet_q32 factor)
 }
 
 /*
- * Turn the slots of f and g into q f* and q g* over |f|^2 + |g|^2. Returns the sum of the inverses
- * of those divisors. Declared apart, so that a vector twin can take the definition's place.
+ * Turn the FFT values of f and g into q f* and q g* over |f|^2 + |g|^2. Returns the sum of the
+ * inverses of those divisors. Declared apart, so that a vector twin can take the definition's
+ * place.
  */
 static falconet_q32 falconet_q32_complement(falconet_q32_complex *f, falconet_q32_complex *g);
 
@@ -50,7 +51,7 @@ FALCONET_PORTABLE(falconet_q32, falconet_q32_complement)
 (falconet_q32_complex *f, falconet_q32_complex *g)
 {
     falconet_q32 inverses = 0;
-    for (size_t j = 0; j < LEAN_SLOTS; j++) {
+    for (size_t j = 0; j < LEAN_FFT_SIZE; j++) {
         falconet_q32 weight = falconet_q32_norm(&f[j]) + falconet_q32_norm(&g[j]);
         falconet_q32 inverse = falconet_q32_div(FALCONET_Q32_ONE, weight);
         inverses += inverse;
@@ -69,7 +70,7 @@ static uint32_t rejected_unless_below(falconet_q32 sum, falconet_q32 bound)
 /* Whether the part of (G, -F) that is orthogonal to (g, -f) will be short enough. */
 static int has_short_q32_complement(const falconet_candidate *candidate, falconet_q32_complex *f)
 {
-    falconet_q32_complex *g = f + LEAN_SLOTS;
+    falconet_q32_complex *g = f + LEAN_FFT_SIZE;
     q32_fft_of_small(f, candidate->f);
     q32_fft_of_small(g, candidate->g);
     falconet_q32 inverses = falconet_q32_complement(f, g);
@@ -77,10 +78,10 @@ static int has_short_q32_complement(const falconet_candidate *candidate, falcone
     if (rejected_unless_below(inverses, FALCONET_CANDIDATE_INVERSES_BOUND)) {
         return 0;
     }
-    falconet_q32_inverse_fft(f, LEAN_SLOTS);
-    falconet_q32_inverse_fft(g, LEAN_SLOTS);
+    falconet_q32_inverse_fft(f, LEAN_FFT_SIZE);
+    falconet_q32_inverse_fft(g, LEAN_FFT_SIZE);
     falconet_q32 length = 0;
-    for (size_t j = 0; j < LEAN_SLOTS; j++) {
+    for (size_t j = 0; j < LEAN_FFT_SIZE; j++) {
         length += falconet_q32_norm(&f[j]) + falconet_q32_norm(&g[j]);
     }
     return !rejected_unless_below(length, FALCONET_CANDIDATE_COMPLEMENT_BOUND);

@@ -38,12 +38,12 @@ FALCONET_PORTABLE(int32_t, falconet_draw_coefficient)(falconet_shake *stream)
 /* Whether the part of (G, -F) that is orthogonal to (g, -f) will be short enough. */
 static int has_short_complement(const falconet_candidate *candidate, falconet_complex *f)
 {
-    falconet_complex *g = f + FALCONET_SLOTS;
+    falconet_complex *g = f + FALCONET_FFT_SIZE;
     falconet_f64_state saved = falconet_f64_enter();
     falconet_fft_of_small(f, candidate->f);
     falconet_fft_of_small(g, candidate->g);
     falconet_f64 sum = falconet_f64_from_bits(0);
-    for (size_t j = 0; j < FALCONET_SLOTS; j++) {
+    for (size_t j = 0; j < FALCONET_FFT_SIZE; j++) {
         falconet_f64 weight =
             falconet_f64_add(falconet_complex_norm(f[j]), falconet_complex_norm(g[j]));
         sum = falconet_f64_add(sum, falconet_f64_div(falconet_f64_from_int(1), weight));

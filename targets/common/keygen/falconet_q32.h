@@ -13,7 +13,8 @@
 
 typedef uint64_t falconet_q32;
 
-/* As coefficients, slot j holds a[j] in its real part and a[j + slots] in its imaginary part. */
+/* As coefficients, FFT value j holds a[j] in its real part and a[j + FFT values] in its imaginary
+ * part. */
 typedef struct {
     falconet_q32 re, im;
 } falconet_q32_complex;
@@ -70,8 +71,8 @@ falconet_q32 falconet_q32_norm(const falconet_q32_complex *z);
 /* Rounded to nearest, halves away from zero. If it overflows, or b is 0, it means nothing. */
 falconet_q32 falconet_q32_div(falconet_q32 a, falconet_q32 b);
 
-/* `slots` is a power of two from 1 to FALCONET_N / 2. */
-void falconet_q32_fft(falconet_q32_complex *v, size_t slots);
-void falconet_q32_inverse_fft(falconet_q32_complex *v, size_t slots);
+/* `fft_size` is a power of two from 1 to FALCONET_N / 2. */
+void falconet_q32_fft(falconet_q32_complex *v, size_t fft_size);
+void falconet_q32_inverse_fft(falconet_q32_complex *v, size_t fft_size);
 
 #endif

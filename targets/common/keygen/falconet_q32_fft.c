@@ -16,9 +16,9 @@ FALCONET_INLINE falconet_q32_complex q32_root(size_t index)
     return root;
 }
 
-FALCONET_PORTABLE(void, falconet_q32_fft)(falconet_q32_complex *v, size_t slots)
+FALCONET_PORTABLE(void, falconet_q32_fft)(falconet_q32_complex *v, size_t fft_size)
 {
-    for (size_t groups = 1, gap = slots / 2; gap > 0; groups *= 2, gap /= 2) {
+    for (size_t groups = 1, gap = fft_size / 2; gap > 0; groups *= 2, gap /= 2) {
         for (size_t i = 0; i < groups; i++) {
             falconet_q32_complex root = q32_root(groups + i);
             falconet_q32_complex *low = v + 2 * i * gap;
@@ -33,9 +33,9 @@ FALCONET_PORTABLE(void, falconet_q32_fft)(falconet_q32_complex *v, size_t slots)
     }
 }
 
-FALCONET_PORTABLE(void, falconet_q32_inverse_fft)(falconet_q32_complex *v, size_t slots)
+FALCONET_PORTABLE(void, falconet_q32_inverse_fft)(falconet_q32_complex *v, size_t fft_size)
 {
-    for (size_t groups = slots / 2, gap = 1; groups > 0; groups /= 2, gap *= 2) {
+    for (size_t groups = fft_size / 2, gap = 1; groups > 0; groups /= 2, gap *= 2) {
         for (size_t i = 0; i < groups; i++) {
             falconet_q32_complex root = q32_root(groups + i);
             root.im = 0 - root.im;

@@ -34,10 +34,11 @@ FALCONET_PORTABLE(void, falconet_rns_prime)(falconet_prime *prime, size_t index)
     }
 }
 
-void falconet_rns_slots(uint32_t *slots, const falconet_big_poly *a, const falconet_prime *prime)
+void falconet_rns_ntt_of_words(uint32_t *ntt_values, const falconet_big_poly *a,
+                               const falconet_prime *prime)
 {
-    falconet_rns_residues(slots, a, prime);
-    falconet_rns_ntt(slots, a->logn, prime);
+    falconet_rns_residues(ntt_values, a, prime);
+    falconet_rns_ntt(ntt_values, a->logn, prime);
 }
 
 void falconet_rns_of_integers(uint32_t *residues, const int32_t *values, size_t count,

@@ -68,13 +68,13 @@ uint32_t falconet_rns_prime_value(size_t index);
 void falconet_rns_prime(falconet_prime *prime, size_t index);
 
 /*
- * The NTT of degree 2^logn, in place. Slots 2j and 2j + 1 are the values at the two square roots
- * of the point of slot j in the NTT of half the degree. Slots j and 2^logn - 1 - j are the values
- * at inverse points.
+ * The NTT of degree 2^logn, in place. NTT values 2j and 2j + 1 are the values at the two square
+ * roots of the point of NTT value j in the NTT of half the degree. NTT values j and 2^logn - 1 - j
+ * are the values at inverse points.
  */
 void falconet_rns_ntt(uint32_t *a, unsigned logn, const falconet_prime *prime);
 
-/* The inverse NTT, times R. That makes up for one falconet_rns_mul on the slots. */
+/* The inverse NTT, times R. That makes up for one falconet_rns_mul on the NTT values. */
 void falconet_rns_inverse_ntt(uint32_t *a, unsigned logn, const falconet_prime *prime);
 
 /* The coefficients of a modulo the prime. If a has one row, `residues` may be that row. */
@@ -82,7 +82,8 @@ void falconet_rns_residues(uint32_t *residues, const falconet_big_poly *a,
                            const falconet_prime *prime);
 
 /* The NTT of those residues. */
-void falconet_rns_slots(uint32_t *slots, const falconet_big_poly *a, const falconet_prime *prime);
+void falconet_rns_ntt_of_words(uint32_t *ntt_values, const falconet_big_poly *a,
+                               const falconet_prime *prime);
 
 /* The residues of signed values in [-p, p). */
 void falconet_rns_of_integers(uint32_t *residues, const int32_t *values, size_t count,

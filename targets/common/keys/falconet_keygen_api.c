@@ -1,6 +1,6 @@
 #include "falconet_keygen_api.h"
 #include "falconet_cleanup.h"
-#include "falconet_keygen.h"
+#include "falconet_ntrugen.h"
 #include "falconet_message.h"
 #include "falconet_secret_key.h"
 #include "falconet_secrets.h"
@@ -13,7 +13,7 @@ static FALCONET_NOINLINE falconet_status generate_keys(uint8_t *pk, uint8_t *sk,
                                                        const uint8_t *seed, size_t seed_len,
                                                        falconet_keygen_work *work)
 {
-    if (!falconet_find_basis(work, seed, seed_len)) {
+    if (!falconet_ntrugen(work, seed, seed_len)) {
         return FALCONET_ERROR_ATTEMPTS;
     }
     const int8_t *basis = (const int8_t *)work;
@@ -27,7 +27,7 @@ static FALCONET_NOINLINE falconet_status generate_keys(uint8_t *pk, uint8_t *sk,
     /* An accepted candidate has no faults. */
     (void)falconet_key_quotient(scratch, sk);
     falconet_encode_public_key(pk, &scratch->h);
-    falconet_reveal_bytes(FALCONET_PUBLIC_PUBLIC_KEY, pk, FALCONET_PUBLIC_KEY_BYTES);
+    falconet_declassify_bytes(FALCONET_PUBLIC_PUBLIC_KEY, pk, FALCONET_PUBLIC_KEY_BYTES);
     falconet_hash_public_key(&scratch->shake, pk);
     falconet_copy(sk + FALCONET_AT_KEY_HASH, scratch->shake.block.bytes,
                   FALCONET_SECRET_KEY_BYTES - FALCONET_AT_KEY_HASH);

@@ -15,7 +15,7 @@ static FALCONET_NOINLINE falconet_status derive_public_key(uint8_t *pk, const ui
     }
     if (status == FALCONET_OK) {
         falconet_encode_public_key(pk, &scratch->h);
-        falconet_reveal_bytes(FALCONET_PUBLIC_PUBLIC_KEY, pk, FALCONET_PUBLIC_KEY_BYTES);
+        falconet_declassify_bytes(FALCONET_PUBLIC_PUBLIC_KEY, pk, FALCONET_PUBLIC_KEY_BYTES);
     } else {
         falconet_wipe(pk, FALCONET_PUBLIC_KEY_BYTES);
     }

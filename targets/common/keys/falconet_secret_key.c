@@ -44,16 +44,16 @@ falconet_status falconet_key_open(falconet_key_scratch *scratch, const uint8_t *
     uint32_t faults = sk[0] ^ (uint32_t)FALCONET_SECRET_KEY_HEADER;
     faults |= falconet_key_quotient(scratch, sk);
     faults |= complete_basis(scratch, sk);
-    if (falconet_reveal_any(FALCONET_PUBLIC_KEY_INVALID, faults)) {
+    if (falconet_declassify_any(FALCONET_PUBLIC_KEY_INVALID, faults)) {
         return FALCONET_ERROR_SECRET_KEY;
     }
     if (FALCONET_SECRET_KEY_BYTES > FALCONET_AT_KEY_HASH) {
-        /* This scheme's public key holds the slots, so encoding leaves them intact. */
+        /* This scheme's public key holds the NTT values, so encoding leaves them intact. */
         falconet_encode_public_key(scratch->spare.pk, &scratch->h);
         falconet_hash_public_key(&scratch->shake, scratch->spare.pk);
         faults = falconet_difference(scratch->shake.block.bytes, sk + FALCONET_AT_KEY_HASH,
                                      FALCONET_SECRET_KEY_BYTES - FALCONET_AT_KEY_HASH);
-        if (falconet_reveal_any(FALCONET_PUBLIC_KEY_INVALID, faults)) {
+        if (falconet_declassify_any(FALCONET_PUBLIC_KEY_INVALID, faults)) {
             return FALCONET_ERROR_KEY_HASH;
         }
     }

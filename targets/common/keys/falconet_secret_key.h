@@ -12,7 +12,7 @@ typedef enum {
 } falconet_key_part;
 
 typedef struct {
-    falconet_poly h; /* slots */
+    falconet_poly h; /* NTT values */
     union {
         falconet_poly poly;
         uint8_t pk[FALCONET_PUBLIC_KEY_BYTES];
@@ -24,14 +24,15 @@ typedef struct {
 /* Decode one polynomial. Returns 0, or a secret non-zero value if a field is forbidden. */
 uint32_t falconet_key_decode(int8_t small[FALCONET_N], const uint8_t *sk, falconet_key_part part);
 
-/* Put the slots of g/f in scratch->h. Returns 0, or a secret non-zero value if there are none. */
+/* Put the NTT values of g/f in scratch->h. Returns 0, or a secret non-zero value if there are none.
+ */
 uint32_t falconet_key_quotient(falconet_key_scratch *scratch, const uint8_t *sk);
 
 /*
  * Apply every rule of the encoding to a key of the right length, and compare FN-DSA's stored hash.
  * The NTRU equation is not tested here.
  *
- * Ensures: on success scratch->small holds G, and scratch->h the slots of h.
+ * Ensures: on success scratch->small holds G, and scratch->h the NTT values of h.
  */
 falconet_status falconet_key_open(falconet_key_scratch *scratch, const uint8_t *sk);
 

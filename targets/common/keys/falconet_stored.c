@@ -62,7 +62,7 @@ falconet_status falconet_stored_check(const void *key, uint32_t magic, uint32_t 
     uint32_t checksum[2];
     falconet_stored_checksum(checksum, key, length);
     uint32_t damage = (checksum[0] ^ header->checksum[0]) | (checksum[1] ^ header->checksum[1]);
-    if (falconet_reveal_any(FALCONET_PUBLIC_KEY_INVALID, damage)) {
+    if (falconet_declassify_any(FALCONET_PUBLIC_KEY_INVALID, damage)) {
         return FALCONET_ERROR_KEY_CHECKSUM;
     }
     return FALCONET_OK;

@@ -1,12 +1,13 @@
 #include "falconet_modq.h"
 #include "falconet_portable.h"
 
-FALCONET_PORTABLE(void, falconet_ntt_of_small)(falconet_poly *slots, const int8_t small[FALCONET_N])
+FALCONET_PORTABLE(void, falconet_ntt_of_small)
+(falconet_poly *ntt_values, const int8_t small[FALCONET_N])
 {
     for (size_t i = 0; i < FALCONET_N; i++) {
-        slots->at[i] = (uint16_t)falconet_modq_lift(small[i]);
+        ntt_values->at[i] = (uint16_t)falconet_modq_lift(small[i]);
     }
-    falconet_ntt(slots);
+    falconet_ntt(ntt_values);
 }
 
 /* x^(q - 2): the inverse of x, or 0 for 0. Only the exponent, which is public, steers the loop. */
@@ -22,19 +23,20 @@ static uint32_t invert_residue(uint32_t x)
     return power;
 }
 
-/* Montgomery's trick: invert the product of all slots, then peel the factors off one by one. */
-FALCONET_PORTABLE(uint32_t, falconet_ntt_invert)(falconet_poly *slots, falconet_poly *scratch)
+/* Montgomery's trick: invert the product of all NTT values, then peel the factors off one by one.
+ */
+FALCONET_PORTABLE(uint32_t, falconet_ntt_invert)(falconet_poly *ntt_values, falconet_poly *scratch)
 {
     uint32_t product = 1;
     for (size_t i = 0; i < FALCONET_N; i++) {
         scratch->at[i] = (uint16_t)product;
-        product = falconet_modq_reduce(product * slots->at[i]);
+        product = falconet_modq_reduce(product * ntt_values->at[i]);
     }
     uint32_t inverse = invert_residue(product);
     for (size_t i = FALCONET_N; i-- > 0;) {
-        uint32_t slot = slots->at[i];
-        slots->at[i] = (uint16_t)falconet_modq_reduce(inverse * scratch->at[i]);
-        inverse = falconet_modq_reduce(inverse * slot);
+        uint32_t value = ntt_values->at[i];
+        ntt_values->at[i] = (uint16_t)falconet_modq_reduce(inverse * scratch->at[i]);
+        inverse = falconet_modq_reduce(inverse * value);
     }
     return ~falconet_mask_nonzero(product);
 }

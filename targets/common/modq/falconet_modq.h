@@ -29,12 +29,12 @@ FALCONET_INLINE int32_t falconet_modq_centre(uint32_t residue)
 }
 
 /* The NTT of a polynomial with small coefficients. */
-void falconet_ntt_of_small(falconet_poly *slots, const int8_t small[FALCONET_N]);
+void falconet_ntt_of_small(falconet_poly *ntt_values, const int8_t small[FALCONET_N]);
 
 /*
- * Invert every slot. Returns 0, or a non-zero value if some slot is 0; the slots then mean nothing.
- * The result is as secret as the slots.
+ * Invert every NTT value. Returns 0, or a non-zero value if some NTT value is 0; the NTT values
+ * then mean nothing. The result is as secret as the NTT values.
  */
-uint32_t falconet_ntt_invert(falconet_poly *slots, falconet_poly *scratch);
+uint32_t falconet_ntt_invert(falconet_poly *ntt_values, falconet_poly *scratch);
 
 #endif

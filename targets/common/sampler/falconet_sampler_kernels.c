@@ -7,7 +7,7 @@
 #define LIMB_MASK ((UINT32_C(1) << LIMB_BITS) - 1)
 
 /* Limbs are shorter than a word, so the top bit of a difference is its borrow. */
-FALCONET_PORTABLE(uint32_t, falconet_base_sample)(uint32_t low, uint32_t middle, uint32_t high)
+FALCONET_PORTABLE(uint32_t, falconet_basesampler)(uint32_t low, uint32_t middle, uint32_t high)
 {
     uint32_t limb0 = low & LIMB_MASK;
     uint32_t limb1 = (low >> LIMB_BITS | middle << (32 - LIMB_BITS)) & LIMB_MASK;
@@ -28,7 +28,7 @@ static uint64_t high_product(uint64_t a, uint64_t b)
     return falconet_mul_high64(a, b);
 }
 
-FALCONET_PORTABLE(uint64_t, falconet_scaled_exp)(uint64_t rho, uint64_t kappa)
+FALCONET_PORTABLE(uint64_t, falconet_approxexp)(uint64_t rho, uint64_t kappa)
 {
     uint64_t y = falconet_exp_coefficients[FALCONET_EXP_DEGREE];
     for (size_t j = FALCONET_EXP_DEGREE; j-- > 0;) {

@@ -13,12 +13,12 @@
  *
  * Requires: that number has no more bits than the table (72 for Falcon, 79 for FN-DSA).
  */
-uint32_t falconet_base_sample(uint32_t low, uint32_t middle, uint32_t high);
+uint32_t falconet_basesampler(uint32_t low, uint32_t middle, uint32_t high);
 
 /*
  * About 2^63 k e^-r, by the FACCT polynomial in integers. rho = 2^64 r for r in [0, ln 2], and
  * kappa = 2^64 k. Any other arguments give the same integer recurrence, modulo 2^64.
  */
-uint64_t falconet_scaled_exp(uint64_t rho, uint64_t kappa);
+uint64_t falconet_approxexp(uint64_t rho, uint64_t kappa);
 
 #endif

@@ -29,14 +29,14 @@ falconet_status falconet_signing_try(uint8_t *sig, size_t *sig_len, falconet_sig
     }
     uint32_t too_long = falconet_too_long(&signing->point.c, &scratch->vector.product, norm);
     uint32_t overflows = falconet_body_overflows(s2);
-    if (falconet_reveal_any(FALCONET_PUBLIC_ATTEMPT_REJECTED,
-                            too_long | (FALCONET_BODY_IS_PADDED ? overflows : 0))) {
+    if (falconet_declassify_any(FALCONET_PUBLIC_ATTEMPT_REJECTED,
+                                too_long | (FALCONET_BODY_IS_PADDED ? overflows : 0))) {
         return FALCONET_ERROR_ATTEMPTS;
     }
-    if (falconet_reveal_any(FALCONET_PUBLIC_ATTEMPT_REJECTED, overflows)) {
+    if (falconet_declassify_any(FALCONET_PUBLIC_ATTEMPT_REJECTED, overflows)) {
         return FALCONET_ERROR_SIGNATURE_RANGE;
     }
-    falconet_reveal_bytes(FALCONET_PUBLIC_SIGNATURE, s2, sizeof s2->at);
+    falconet_declassify_bytes(FALCONET_PUBLIC_SIGNATURE, s2, sizeof s2->at);
     sig[0] = FALCONET_SIGNATURE_HEADER;
     falconet_copy(sig + 1, signing->nonce, FALCONET_NONCE_BYTES);
     *sig_len = FALCONET_AT_BODY + falconet_encode_body(sig + FALCONET_AT_BODY, s2);

@@ -7,7 +7,7 @@
 
 typedef struct {
     falconet_stored_header header;
-    falconet_poly slots;
+    falconet_poly ntt_values;
     uint8_t hash[FALCONET_KEY_HASH_BYTES]; /* zeros for Falcon */
 } prepared_key;
 
@@ -19,7 +19,7 @@ falconet_status falconet_prepare_key(falconet_prepared_key *key, const uint8_t *
     prepared_key *prepared = (prepared_key *)key;
     falconet_message *message = &((falconet_verifier *)work)->message;
     memset(message, 0, sizeof *message);
-    falconet_status status = falconet_decode_public_key(&prepared->slots, pk, pk_len);
+    falconet_status status = falconet_decode_public_key(&prepared->ntt_values, pk, pk_len);
     if (status != FALCONET_OK) {
         memset(key, 0, sizeof *key);
         return status;
@@ -42,7 +42,8 @@ falconet_status falconet_verify_init_prepared(falconet_verify_work *work, const 
         return status;
     }
     const prepared_key *prepared = (const prepared_key *)key;
-    return falconet_verifier_start(verifier, sig, sig_len, mode, &prepared->slots, prepared->hash);
+    return falconet_verifier_start(verifier, sig, sig_len, mode, &prepared->ntt_values,
+                                   prepared->hash);
 }
 
 falconet_status falconet_verify_prepared(const uint8_t *sig, size_t sig_len, const uint8_t *msg,

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-/* sum += z small, in NTT slots. */
+/* sum += z small, in NTT values. */
 FALCONET_AVX2_STATIC void add_wide_product(falconet_poly *sum, falconet_vector_scratch *scratch,
                                            const int8_t *small)
 {
@@ -28,16 +28,14 @@ FALCONET_AVX2_INLINE const int8_t *decoded_part(falconet_vector_scratch *scratch
     return scratch->small;
 }
 
-FALCONET_AVX2_ENTRY falconet_status falconet_short_vector_avx2(falconet_vector_scratch *scratch,
-                                                               const falconet_walker *walker,
-                                                               falconet_complex z[FALCONET_N],
-                                                               const uint8_t *sk,
-                                                               const int8_t big_g[FALCONET_N])
+FALCONET_AVX2_ENTRY falconet_status falconet_short_vector_avx2(
+    falconet_vector_scratch *scratch, const falconet_ffsampling_state *state,
+    falconet_complex z[FALCONET_N], const uint8_t *sk, const int8_t big_g[FALCONET_N])
 {
-    if (falconet_reveal_any(FALCONET_PUBLIC_KEY_INVALID, walker->faults)) {
+    if (falconet_declassify_any(FALCONET_PUBLIC_KEY_INVALID, state->faults)) {
         return FALCONET_ERROR_KEY_RANGE;
     }
-    if (walker->sampler.stalled) {
+    if (state->sampler.stalled) {
         return FALCONET_ERROR_SAMPLER;
     }
     falconet_poly *sums[2] = {&scratch->result.vector.s2, &scratch->result.vector.product};
@@ -45,7 +43,7 @@ FALCONET_AVX2_ENTRY falconet_status falconet_short_vector_avx2(falconet_vector_s
     memset(&scratch->result.vector, 0, sizeof scratch->result.vector);
     /* z0 takes f and g; z1 takes F and G. */
     for (size_t row = 0; row < 2; row++) {
-        residues_of_spectrum(&scratch->z, z + row * FALCONET_SLOTS);
+        residues_of_spectrum(&scratch->z, z + row * FALCONET_FFT_SIZE);
         falconet_ntt(&scratch->z);
         add_wide_product(sums[0], scratch,
                          decoded_part(scratch, sk, row ? FALCONET_BIG_F : FALCONET_SMALL_F));

@@ -1,4 +1,4 @@
-/* From the fields of a secret key to slots modulo q. Constant time throughout. */
+/* From the fields of a secret key to NTT values modulo q. Constant time throughout. */
 #ifndef FALCONET_SMALL_KEYS_H
 #define FALCONET_SMALL_KEYS_H
 
@@ -42,30 +42,31 @@ FALCONET_AVX2_ENTRY uint32_t falconet_decode_small_avx2(int8_t small[FALCONET_N]
     return falconet_nonzero((uint32_t)_mm256_movemask_epi8(forbidden));
 }
 
-FALCONET_AVX2_ENTRY void falconet_ntt_of_small_avx2(falconet_poly *slots,
+FALCONET_AVX2_ENTRY void falconet_ntt_of_small_avx2(falconet_poly *ntt_values,
                                                     const int8_t small[FALCONET_N])
 {
     for (size_t i = 0; i < FALCONET_N; i += 16) {
         __m256i x = _mm256_cvtepi8_epi16(_mm_loadu_si128((const void *)(small + i)));
-        falconet_store256(slots->at + i, modq_below(x, -FALCONET_Q));
+        falconet_store256(ntt_values->at + i, modq_below(x, -FALCONET_Q));
     }
-    falconet_ntt(slots);
+    falconet_ntt(ntt_values);
 }
 
-/* The power q - 2 of every slot. Across lanes, that is quicker than Montgomery's trick. */
-FALCONET_AVX2_ENTRY uint32_t falconet_ntt_invert_avx2(falconet_poly *slots, falconet_poly *scratch)
+/* The power q - 2 of every NTT value. Across lanes, that is quicker than Montgomery's trick. */
+FALCONET_AVX2_ENTRY uint32_t falconet_ntt_invert_avx2(falconet_poly *ntt_values,
+                                                      falconet_poly *scratch)
 {
     __m256i zeros = _mm256_setzero_si256();
     for (size_t i = 0; i < FALCONET_N; i += 16) {
-        __m256i x = falconet_load256(slots->at + i);
+        __m256i x = falconet_load256(ntt_values->at + i);
         zeros = _mm256_or_si256(zeros, _mm256_cmpeq_epi16(x, _mm256_setzero_si256()));
         falconet_store256(scratch->at + i, x);
     }
-    /* The exponent is odd, so the slots start as its lowest bit's share. */
+    /* The exponent is odd, so the NTT values start as its lowest bit's share. */
     for (uint32_t exponent = (FALCONET_Q - 2) / 2; exponent > 0; exponent /= 2) {
         falconet_ntt_multiply(scratch, scratch);
         if (exponent & 1) {
-            falconet_ntt_multiply(slots, scratch);
+            falconet_ntt_multiply(ntt_values, scratch);
         }
     }
     return falconet_mask_nonzero((uint32_t)_mm256_movemask_epi8(zeros));

@@ -1,5 +1,5 @@
 /*
- * falconet_sample for two centres at once, with the same results from the same bytes.
+ * falconet_samplerz for two centres at once, with the same results from the same bytes.
  *
  * A trial is accepted with probability p = kappa e^-x, where x = t - size^2/(2 sigma_max^2) and
  * t = (z - fraction)^2 curvature. The first byte of its coin, b, nearly always decides: it accepts
@@ -10,13 +10,13 @@
  * The bounds are moved apart by 2^-40, which exceeds the errors of this way and of the scheme's
  * together. A trial that falls between them is made again as the scheme prescribes.
  *
- * Timing: that of falconet_sample. A trial also takes the slow way if ln p is within the margin of
- *         a bound, which about one in 2^39 is.
+ * Timing: that of falconet_samplerz. A trial also takes the slow way if ln p is within the margin
+ * of a bound, which about one in 2^39 is.
  */
 #ifndef FALCONET_TRIAL_QUEUE_H
 #define FALCONET_TRIAL_QUEUE_H
 
-#include "falconet_bernoulli.h"
+#include "falconet_berexp.h"
 #include "falconet_blocks.h"
 #include "falconet_sampler.h"
 #include "falconet_sampler_kernels.h"
@@ -96,7 +96,7 @@ FALCONET_AVX2_STATIC size_t slide_window(trial_queue *queue, size_t place)
 FALCONET_AVX2_STATIC void fill_queue(trial_queue *queue, size_t place)
 {
     int32_t squares[QUEUED_TRIALS];
-    int32_t coins[QUEUED_TRIALS];
+    int32_t berexp_bytes[QUEUED_TRIALS];
     size_t likely = (7 * queue->pairs_left / 2 / TRIALS_AT_ONCE + 2) * TRIALS_AT_ONCE;
     size_t length = likely < QUEUED_TRIALS ? likely : QUEUED_TRIALS;
     queue->length = length;
@@ -113,10 +113,11 @@ FALCONET_AVX2_STATIC void fill_queue(trial_queue *queue, size_t place)
         place += count * USUAL_TRIAL_BYTES;
     }
     for (size_t i = 0; i < length; i += TRIALS_AT_ONCE) {
-        draw_eight_trials(queue->z + i, squares + i, coins + i, queue->window, queue->at + i);
+        draw_eight_trials(queue->z + i, squares + i, berexp_bytes + i, queue->window,
+                          queue->at + i);
     }
     for (size_t i = 0; i < length; i += TRIALS_AT_ONCE) {
-        bound_eight_trials(queue->sure + i, queue->possible + i, squares + i, coins + i);
+        bound_eight_trials(queue->sure + i, queue->possible + i, squares + i, berexp_bytes + i);
     }
     queue->next = 0;
 }
@@ -131,30 +132,31 @@ FALCONET_AVX2_INLINE void start_queue(trial_queue *queue, falconet_sampler *samp
     fill_queue(queue, sampler->random->offset);
 }
 
-/* The rest of the next trial, as falconet_sample makes it. Returns a secret 1 if it is accepted. */
+/* The rest of the next trial, as falconet_samplerz makes it. Returns a secret 1 if it is accepted.
+ */
 static FALCONET_NOINLINE uint32_t finish_exactly(trial_queue *queue, double t, double kappa)
 {
     uint32_t less_one = (uint32_t)falconet_f64_trunc(queue->z[queue->next]) - 1;
-    uint32_t size = less_one ^ falconet_mask_negative(less_one);
+    uint32_t z0 = less_one ^ falconet_mask_negative(less_one);
     double x =
-        falconet_f64_sub(t, falconet_f64_mul(falconet_f64_from_int((int32_t)(size * size)),
+        falconet_f64_sub(t, falconet_f64_mul(falconet_f64_from_int((int32_t)(z0 * z0)),
                                              falconet_f64_from_bits(FALCONET_BASE_CURVATURE)));
-    int32_t halvings =
+    int32_t s =
         falconet_f64_trunc(falconet_f64_mul(x, falconet_f64_from_bits(FALCONET_INVERSE_LN2)));
     double rho = falconet_f64_sub(
-        x, falconet_f64_mul(falconet_f64_from_int(halvings), falconet_f64_from_bits(FALCONET_LN2)));
-    uint64_t y = falconet_scaled_exp(falconet_f64_to_fixed(rho), falconet_f64_to_fixed(kappa));
-    uint32_t shift = (uint32_t)halvings | falconet_mask_nonzero((uint32_t)halvings >> 6);
+        x, falconet_f64_mul(falconet_f64_from_int(s), falconet_f64_from_bits(FALCONET_LN2)));
+    uint64_t y = falconet_approxexp(falconet_f64_to_fixed(rho), falconet_f64_to_fixed(kappa));
+    uint32_t shift = (uint32_t)s | falconet_mask_nonzero((uint32_t)s >> 6);
     uint64_t threshold = (2 * y - 1) >> (shift & 63);
 
-    size_t coin = queue->at[queue->next] + (size_t)CANDIDATE_BYTES;
+    size_t berexp_byte = queue->at[queue->next] + (size_t)CANDIDATE_BYTES;
     size_t count = 0;
     uint32_t difference;
     do {
-        difference = queue->window[coin + count++] - (uint32_t)(threshold >> 56);
+        difference = queue->window[berexp_byte + count++] - (uint32_t)(threshold >> 56);
         threshold <<= 8;
-    } while (!falconet_reveal_any(FALCONET_PUBLIC_BERNOULLI_BYTES, difference) && count < 8);
-    fill_queue(queue, coin + count);
+    } while (!falconet_declassify_any(FALCONET_PUBLIC_BEREXP_BYTES, difference) && count < 8);
+    fill_queue(queue, berexp_byte + count);
     return difference >> 31;
 }
 
@@ -174,12 +176,12 @@ static FALCONET_NOINLINE double sample_one(trial_queue *queue, double fraction,
         double exponent = falconet_f64_sub(t, leaves->log_kappa[leaf]);
         uint32_t accepted = sign_of_difference(exponent, queue->sure[queue->next]);
         uint32_t possible = sign_of_difference(exponent, queue->possible[queue->next]);
-        if (falconet_reveal(FALCONET_PUBLIC_BERNOULLI_BYTES, accepted ^ possible)) {
+        if (falconet_declassify(FALCONET_PUBLIC_BEREXP_BYTES, accepted ^ possible)) {
             accepted = finish_exactly(queue, t, leaves->kappa[leaf]);
         } else if (++queue->next == queue->length) {
             fill_queue(queue, queue->at[queue->next]);
         }
-        if (!falconet_reveal(FALCONET_PUBLIC_TRIAL_REJECTED, accepted ^ 1)) {
+        if (!falconet_declassify(FALCONET_PUBLIC_TRIAL_REJECTED, accepted ^ 1)) {
             return z;
         }
     }
@@ -233,12 +235,12 @@ FALCONET_AVX2_STATIC __m128d sample_two(trial_queue *queue, __m128d centres,
     trial_verdicts im =
         judge_trials(queue, _mm256_broadcastsd_pd(f64x2_im(fractions)), curvature, log_kappa);
 
-    /* Of all these verdicts, only those that falconet_sample would reach may become public. */
+    /* Of all these verdicts, only those that falconet_samplerz would reach may become public. */
     uint32_t first = _blsi_u32(re.possible);
     uint32_t second = _blsi_u32(im.possible & (0 - 2 * first));
     uint32_t unsure = ((first & re.sure) - 1) | ((second & im.sure) - 1);
     uint32_t accepted = (first | second) & ~falconet_mask_negative(unsure);
-    falconet_reveal_bytes(FALCONET_PUBLIC_TRIAL_REJECTED, &accepted, sizeof accepted);
+    falconet_declassify_bytes(FALCONET_PUBLIC_TRIAL_REJECTED, &accepted, sizeof accepted);
 
     __m128d z;
     if (accepted != 0) {

@@ -4,7 +4,7 @@
  *
  * Timing: only degrees, lengths and shifts steer branches and addresses.
  */
-#include "falconet_multiples.h"
+#include "falconet_babai_subtract.h"
 #include "falconet_rns_tables.h"
 #include "falconet_wide_rns.h"
 

@@ -49,7 +49,7 @@ FALCONET_AVX2_INLINE void key_pack(uint8_t bytes[28], __m256i fields)
     _mm_storeu_si128((void *)(bytes + 12), _mm_alignr_epi8(second, _mm_slli_si128(first, 2), 14));
 }
 
-FALCONET_AVX2_ENTRY falconet_status falconet_decode_public_key_avx2(falconet_poly *slots,
+FALCONET_AVX2_ENTRY falconet_status falconet_decode_public_key_avx2(falconet_poly *ntt_values,
                                                                     const uint8_t *pk,
                                                                     size_t pk_len)
 {
@@ -60,22 +60,22 @@ FALCONET_AVX2_ENTRY falconet_status falconet_decode_public_key_avx2(falconet_pol
     for (size_t i = 0; i < FALCONET_N / 16; i++) {
         __m256i h = key_unpack(pk + 1 + 28 * i);
         largest = _mm256_max_epi16(largest, h);
-        falconet_store256(slots->at + 16 * i, h);
+        falconet_store256(ntt_values->at + 16 * i, h);
     }
     if (_mm256_movemask_epi8(_mm256_cmpgt_epi16(largest, modq_all(FALCONET_Q - 1))) != 0) {
         return FALCONET_ERROR_PUBLIC_KEY;
     }
-    falconet_public_key_to_slots(slots);
+    falconet_public_key_to_ntt(ntt_values);
     return FALCONET_OK;
 }
 
 FALCONET_AVX2_ENTRY void falconet_encode_public_key_avx2(uint8_t pk[FALCONET_PUBLIC_KEY_BYTES],
-                                                         falconet_poly *slots)
+                                                         falconet_poly *ntt_values)
 {
-    falconet_public_key_from_slots(slots);
+    falconet_public_key_from_ntt(ntt_values);
     pk[0] = FALCONET_PUBLIC_KEY_HEADER;
     for (size_t i = 0; i < FALCONET_N / 16; i++) {
-        key_pack(pk + 1 + 28 * i, falconet_load256(slots->at + 16 * i));
+        key_pack(pk + 1 + 28 * i, falconet_load256(ntt_values->at + 16 * i));
     }
 }
 

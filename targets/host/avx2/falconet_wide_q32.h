@@ -37,16 +37,16 @@ FALCONET_AVX2_INLINE void q32_store_pair(falconet_q32_complex *v, size_t first, 
     _mm_storeu_si128((void *)(v + second), _mm256_extracti128_si256(pair, 1));
 }
 
-/* Four of `slots` numbers. If there are only one or two, they are repeated. */
-FALCONET_AVX2_INLINE q32_four q32_load(const falconet_q32_complex *v, size_t slots)
+/* Four of `fft_size` numbers. If there are only one or two, they are repeated. */
+FALCONET_AVX2_INLINE q32_four q32_load(const falconet_q32_complex *v, size_t fft_size)
 {
-    size_t last = slots - 1;
+    size_t last = fft_size - 1;
     return q32_split(q32_pair(v, 0, 1 & last), q32_pair(v, 2 & last, 3 & last));
 }
 
-FALCONET_AVX2_INLINE void q32_store(falconet_q32_complex *v, size_t slots, q32_four z)
+FALCONET_AVX2_INLINE void q32_store(falconet_q32_complex *v, size_t fft_size, q32_four z)
 {
-    size_t last = slots - 1;
+    size_t last = fft_size - 1;
     q32_store_pair(v, 0, 1 & last, _mm256_unpacklo_epi64(z.re, z.im));
     q32_store_pair(v, 2 & last, 3 & last, _mm256_unpackhi_epi64(z.re, z.im));
 }

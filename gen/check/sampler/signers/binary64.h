@@ -6,7 +6,7 @@ static int probe_one_sample(int32_t *sample, falconet_random *random, const prob
 {
     falconet_sampler sampler = {random, 0};
     falconet_f64_state saved = falconet_f64_enter();
-    *sample = falconet_sample(
+    *sample = falconet_samplerz(
         &sampler, falconet_f64_scale(falconet_f64_from_int(asked->centre), -PROBE_CENTRE_BITS),
         falconet_f64_scale(falconet_f64_from_int(asked->inverse_width), -PROBE_INVERSE_WIDTH_BITS));
     falconet_f64_leave(saved);

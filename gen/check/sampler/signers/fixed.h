@@ -8,6 +8,6 @@ static int probe_one_sample(int32_t *sample, falconet_random *random, const prob
     falconet_fixed_gaussian gaussian;
     gaussian.centre = (uint64_t)asked->centre << (64 - PROBE_CENTRE_BITS);
     falconet_fixed_set_width(&gaussian, asked->kappa);
-    *sample = (asked->centre >> PROBE_CENTRE_BITS) + falconet_fixed_sample(&sampler, &gaussian);
+    *sample = (asked->centre >> PROBE_CENTRE_BITS) + falconet_fixed_samplerz(&sampler, &gaussian);
     return !sampler.stalled;
 }

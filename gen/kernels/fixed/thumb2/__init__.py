@@ -20,9 +20,9 @@ def describe(setting: Setting, knobs: Knobs) -> Module:
         doc="For half = 1, 2, 4, ... and j < half: 2^63 exp(i pi (4j + 1)/(4 half)). "
         "The high digits of both parts, then the low ones.",
     )
-    for description in (passes.layer, passes.split, passes.twist, passes.couple):
+    for description in (passes.layer, passes.splitfft, passes.twist, passes.couple):
         module.function(f"falconet_fixed_{description.__name__}", description, roots)
-    for plain in (passes.merge, passes.diagonal, passes.reciprocal, passes.scaled_product):
+    for plain in (passes.mergefft, passes.ldl, passes.reciprocal, passes.scaled_product):
         module.function(f"falconet_fixed_{plain.__name__}", plain)
     constants = fixed.sampler_constants(setting.scheme, setting.logn)
     scales = fixed.scales(setting.scheme, setting.logn)

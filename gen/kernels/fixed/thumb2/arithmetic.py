@@ -16,7 +16,7 @@ class Digits(NamedTuple):
     high: Reg
 
 
-class Slot(NamedTuple):
+class FftValue(NamedTuple):
     re: Wide
     im: Wide
 
@@ -25,9 +25,9 @@ def constant(k: Kernel, value: int, comment: str) -> Wide:
     return Wide(k.constant(value & 0xFFFFFFFF, comment=comment), k.constant(value >> 32))
 
 
-def load_slot(k: Kernel, pointer: Reg) -> Slot:
+def load_value(k: Kernel, pointer: Reg) -> FftValue:
     words = [k.ldr(pointer, 4 * i) for i in range(4)]
-    return Slot(Wide(*words[:2]), Wide(*words[2:]))
+    return FftValue(Wide(*words[:2]), Wide(*words[2:]))
 
 
 def store_next(k: Kernel, pointer: Reg, *values: Wide) -> None:
@@ -89,7 +89,9 @@ def product(k: Kernel, a: Digits, b: Digits) -> Wide:
     return Wide(*k.smlal(cross, k.asr(cross, 31), a.high, b.high))
 
 
-def turn(k: Kernel, v: Slot, root: Reg, *, conjugate: bool = False, small: bool = False) -> Slot:
+def turn(
+    k: Kernel, v: FftValue, root: Reg, *, conjugate: bool = False, small: bool = False
+) -> FftValue:
     """v times the next root, over 2.
 
     If v is `small`, below 2/5 of the range, all four cross terms of a part fit one word.
@@ -114,9 +116,9 @@ def turn(k: Kernel, v: Slot, root: Reg, *, conjugate: bool = False, small: bool 
 
     if conjugate:
         real = finish(re, a.high, b.high, d_high, 0)
-        return Slot(real, finish(im, b.high, a.high, k.rsb(d_high, 0), 1))
+        return FftValue(real, finish(im, b.high, a.high, k.rsb(d_high, 0), 1))
     imaginary = finish(im, b.high, a.high, d_high, 1)
-    return Slot(finish(re, a.high, b.high, k.rsb(d_high, 0), 0), imaginary)
+    return FftValue(finish(re, a.high, b.high, k.rsb(d_high, 0), 0), imaginary)
 
 
 def normal_reciprocal(k: Kernel, normal: Wide) -> Wide:

@@ -6,7 +6,7 @@ from falconet.kernels.fixed.thumb2 import arithmetic as on
 from falconet.kernels.fixed.thumb2 import leaves, passes
 from falconet.tables import fixed
 
-# Offsets in falconet_fixed_walker.
+# Offsets in falconet_fixed_ffsampling_state.
 LENGTH, FRACTIONS, SAMPLES, MIRROR, SAMPLER = 0, 8, 12, 16, 20
 EXTERNAL_SAMPLER = 24
 # Offsets in falconet_leaf_pair.
@@ -15,37 +15,37 @@ LEAF = "falconet_fixed_leaf"
 
 
 def leaf(k: Kernel, scales: fixed.Scales, constants: fixed.SamplerConstants) -> None:
-    """Sample both parts of one slot, and replace the target by its residue."""
-    walker, t, held = k.arguments("walker", "t", "leaf")
+    """Sample both parts of one FFT value, and replace the target by its residue."""
+    state, t, held = k.arguments("state", "t", "leaf")
     gaussian = k.frame(32)
-    kappa = leaves.kappa_of(k, load(k, held), k.ldr(walker, MIRROR), constants)
+    kappa = leaves.kappa_of(k, load(k, held), k.ldr(state, MIRROR), constants)
     slope = on.high(k, kappa, on.constant(k, constants.slope_factor, "from kappa to the slope"))
     for i, word in enumerate((*kappa, *slope)):
         k.str(word, gaussian, leaves.KAPPA + 4 * i)
     weight = k.lsr(kappa.high, 1)
-    fractions, samples = _step_back(k, walker)
+    fractions, samples = _step_back(k, state)
 
     for part in range(2):
         centre = _centre(k, load(k, t), k.ldrsh(fractions, 2 * part), scales)
         whole = k.asr(centre.high, 31 - scales.target.bits)
         for i, word in enumerate(on.up(k, centre, scales.target.bits + 1)):
             k.str(word, gaussian, leaves.CENTRE + 4 * i)
-        sampler = k.add(walker, SAMPLER)
-        (z,) = k.call("falconet_fixed_sample", sampler, k.address(gaussian), results=1)
+        sampler = k.add(state, SAMPLER)
+        (z,) = k.call("falconet_fixed_samplerz", sampler, k.address(gaussian), results=1)
         k.strh(k.add(whole, z), samples, 2 * part)
         fraction = Wide(*(k.ldr(gaussian, leaves.CENTRE + at) for at in (0, 4)))
-        _settle(k, walker, t, fraction, z, weight, scales)
+        _settle(k, state, t, fraction, z, weight, scales)
 
 
 def external_leaf(k: Kernel, scales: fixed.Scales, constants: fixed.SamplerConstants) -> None:
-    """Get both samples of one slot in one request, and replace the target by its residue."""
-    walker, t, held = k.arguments("walker", "t", "leaf")
+    """Get both samples of one FFT value in one request, and replace the target by its residue."""
+    state, t, held = k.arguments("state", "t", "leaf")
     pair = k.frame(32)
-    kappa = leaves.kappa_of(k, load(k, held), k.ldr(walker, MIRROR), constants)
+    kappa = leaves.kappa_of(k, load(k, held), k.ldr(state, MIRROR), constants)
     for i, word in enumerate(kappa):
         k.str(word, pair, PAIR_KAPPA + 4 * i)
     weight = k.lsr(kappa.high, 1)
-    fractions, samples = _step_back(k, walker)
+    fractions, samples = _step_back(k, state)
 
     wholes = []
     for part in range(2):
@@ -53,19 +53,19 @@ def external_leaf(k: Kernel, scales: fixed.Scales, constants: fixed.SamplerConst
         wholes.append(k.asr(centre.high, 31 - scales.target.bits))
         for i, word in enumerate(on.up(k, centre, scales.target.bits + 1)):
             k.str(word, pair, PAIR_CENTRES + 8 * part + 4 * i)
-    k.call("falconet_leaf_sample", k.add(walker, EXTERNAL_SAMPLER), k.address(pair))
+    k.call("falconet_leaf_sample", k.add(state, EXTERNAL_SAMPLER), k.address(pair))
     for part, whole in enumerate(wholes):
         z = k.ldr(pair, PAIR_SAMPLES + 4 * part)
         k.strh(k.add(whole, z), samples, 2 * part)
         fraction = Wide(*(k.ldr(pair, PAIR_CENTRES + 8 * part + at) for at in (0, 4)))
-        _settle(k, walker, t, fraction, z, weight, scales)
+        _settle(k, state, t, fraction, z, weight, scales)
 
 
-def _step_back(k: Kernel, walker: Reg) -> tuple[Reg, Reg]:
+def _step_back(k: Kernel, state: Reg) -> tuple[Reg, Reg]:
     """This leaf's fractions and samples."""
-    fractions, samples = (k.sub(p, 4) for p in [k.ldr(walker, at) for at in (FRACTIONS, SAMPLES)])
-    k.str(fractions, walker, FRACTIONS)
-    k.str(samples, walker, SAMPLES)
+    fractions, samples = (k.sub(p, 4) for p in [k.ldr(state, at) for at in (FRACTIONS, SAMPLES)])
+    k.str(fractions, state, FRACTIONS)
+    k.str(samples, state, SAMPLES)
     return fractions, samples
 
 
@@ -80,38 +80,38 @@ def _centre(k: Kernel, target: Wide, w: Reg, scales: fixed.Scales) -> Wide:
 
 
 def _settle(
-    k: Kernel, walker: Reg, t: Reg, fraction: Wide, z: Reg, weight: Reg, scales: fixed.Scales
+    k: Kernel, state: Reg, t: Reg, fraction: Wide, z: Reg, weight: Reg, scales: fixed.Scales
 ) -> None:
     k.comment("The residue, and its share of the squared length.")
     bits = scales.residue.bits
-    length = load(k, walker, LENGTH)
+    length = load(k, state, LENGTH)
     low = k.orr(k.lsr(fraction.low, bits + 1), fraction.high, lsl=31 - bits)
     high = k.sub(k.lsr(fraction.high, bits + 1), z, lsl=31 - bits)
     on.store_next(k, t, Wide(low, high))
     step = k.smmul(k.asr(high, 14 - bits), weight)
     for i, word in enumerate(k.smlal(*length, step, step)):
-        k.str(word, walker, LENGTH + 4 * i)
+        k.str(word, state, LENGTH + 4 * i)
 
 
 def bottom(k: Kernel, roots: Table) -> None:
-    """Split, leaf, couple, leaf and merge, for a node of two slots."""
-    walker, t, node = k.arguments("walker", "t", "node")
-    kept_walker, kept_node = k.stash(walker), k.stash(node)
+    """Split, leaf, couple, leaf and merge, for a node of two FFT values."""
+    state, t, node = k.arguments("state", "t", "node")
+    kept_state, kept_node = k.stash(state), k.stash(node)
 
     def factor() -> on.Digits:
-        lambdas, walker = k.unstash(kept_node), k.unstash(kept_walker)
-        return passes.next_lambda(k, lambdas, k.ldr(walker, MIRROR))
+        lambdas, state = k.unstash(kept_node), k.unstash(kept_state)
+        return passes.next_lambda(k, lambdas, k.ldr(state, MIRROR))
 
-    def sample(slot: Reg, child: int) -> None:
+    def sample(value: Reg, child: int) -> None:
         k.comment("In the mirror image, the two leaves change places.")
-        walker, held = k.unstash(kept_walker), k.add(k.unstash(kept_node), 8 + 8 * child)
-        held = (k.add if child else k.sub)(held, k.ldr(walker, MIRROR), lsl=3)
-        k.call(LEAF, walker, slot, held)
+        state, held = k.unstash(kept_state), k.add(k.unstash(kept_node), 8 + 8 * child)
+        held = (k.add if child else k.sub)(held, k.ldr(state, MIRROR), lsl=3)
+        k.call(LEAF, state, value, held)
 
-    passes.split_slot(k, t, k.add(t, 16), k.address(roots))
+    passes.split_value(k, t, k.add(t, 16), k.address(roots))
     sample(t, 1)
     even = k.sub(t, 16)
-    passes.couple_slot(k, even, t, k.address(roots), factor)
+    passes.couple_value(k, even, t, k.address(roots), factor)
     k.sub(even, 16, into=t)
     sample(t, 0)
-    passes.merge_slot(k, t, k.add(t, 16), factor())
+    passes.merge_value(k, t, k.add(t, 16), factor())

@@ -6,7 +6,7 @@ from falconet.kernels.fixed.thumb2 import arithmetic as on
 from falconet.tables.fixed import SamplerConstants
 
 # Offsets in falconet_fixed_gaussian.
-CENTRE, KAPPA, SLOPE, HALVINGS = 0, 8, 16, 24
+CENTRE, KAPPA, SLOPE, BEREXP_S = 0, 8, 16, 24
 
 
 def kappa_of(k: Kernel, leaf: Wide, mirror: Reg, constants: SamplerConstants) -> Wide:
@@ -37,19 +37,19 @@ def kappa_of(k: Kernel, leaf: Wide, mirror: Reg, constants: SamplerConstants) ->
 
 
 def trial(k: Kernel, constants: SamplerConstants) -> None:
-    """The odds of accepting a candidate: y/2^(63 + halvings)."""
-    gaussian, size, side = k.arguments("gaussian", "size", "side")
+    """The odds of accepting a candidate: y/2^(63 + s)."""
+    gaussian, z0, b = k.arguments("gaussian", "z0", "b")
     centre, slope = load(k, gaussian, CENTRE), load(k, gaussian, SLOPE)
     k.comment("The distance from the centre, times 2^59.")
-    flip = k.rsb(side, 0)
+    flip = k.rsb(b, 0)
     low, high = k.eor(centre.low, flip), k.eor(centre.high, flip)
-    distance = Wide(k.orr(k.lsr(low, 5), high, lsl=27), k.orr(k.lsr(high, 5), size, lsl=27))
+    distance = Wide(k.orr(k.lsr(low, 5), high, lsl=27), k.orr(k.lsr(high, 5), z0, lsl=27))
     k.comment("The exponent to base 2, times 2^54, and not below 0.")
     scaled = on.high(k, distance, slope)
     square = on.high(k, scaled, scaled)
     curvature = on.constant(k, constants.base_curvature, "1/(2 sigma_max^2 ln 2)")
-    exponent = on.sub(k, square, on.high_by_word(k, curvature, k.lsl(k.mul(size, size), 22)))
+    exponent = on.sub(k, square, on.high_by_word(k, curvature, k.lsl(k.mul(z0, z0), 22)))
     exponent = Wide(*(k.bic(word, exponent.high, asr=31) for word in exponent))
-    k.str(k.lsr(exponent.high, 22), gaussian, HALVINGS)
+    k.str(k.lsr(exponent.high, 22), gaussian, BEREXP_S)
     rho = on.high(k, on.up(k, exponent, 10), on.constant(k, constants.ln2, "ln 2"))
-    k.tail_call("falconet_scaled_exp", *rho, *load(k, gaussian, KAPPA))
+    k.tail_call("falconet_approxexp", *rho, *load(k, gaussian, KAPPA))

@@ -1,4 +1,4 @@
-"""Whole passes over a polynomial's slots. A slot takes 16 bytes, and so does a root."""
+"""Whole passes over a polynomial's FFT values. An FFT value takes 16 bytes, and so does a root."""
 
 from collections.abc import Callable
 
@@ -14,9 +14,9 @@ def _first_root(k: Kernel, roots: Table, half: Reg) -> Reg:
 
 
 def layer(k: Kernel, roots: Table) -> None:
-    """(even, odd) becomes even/2 +- omega odd/2, in each block of 2 half slots."""
-    even, half, slots = k.arguments("even", "half", "slots")
-    end = k.stash(k.add(even, slots, lsl=4))
+    """(even, odd) becomes even/2 +- omega odd/2, in each block of 2 half FFT values."""
+    even, half, fft_size = k.arguments("even", "half", "fft_size")
+    end = k.stash(k.add(even, fft_size, lsl=4))
     root = _first_root(k, roots, half)
     span = k.lsl(half, 4)
     kept_span = k.stash(span)
@@ -24,7 +24,7 @@ def layer(k: Kernel, roots: Table) -> None:
         odd = k.add(even, span)
         block_end = k.mov(odd)
         with k.repeat_while("ne"):
-            turned = on.turn(k, on.load_slot(k, odd), root)
+            turned = on.turn(k, on.load_value(k, odd), root)
             for y in turned:
                 halved = on.halve(k, load(k, even))
                 total, difference = on.add(k, halved, y), on.sub(k, halved, y)
@@ -37,24 +37,24 @@ def layer(k: Kernel, roots: Table) -> None:
         k.cmp(even, k.unstash(end))
 
 
-def split_slot(k: Kernel, even: Reg, odd: Reg, root: Reg) -> None:
-    """Like the other steps on one slot, it moves its pointers on."""
+def split_value(k: Kernel, even: Reg, odd: Reg, root: Reg) -> None:
+    """Like the other steps on one FFT value, it moves its pointers on."""
     differences = []
     for part in range(2):
         x, y = load(k, even), load(k, odd, 8 * part)
         differences.append(on.sub(k, x, y))
         on.store_next(k, even, on.add(k, x, y))
-    turned = on.turn(k, on.Slot(*differences), root, conjugate=True)
+    turned = on.turn(k, on.FftValue(*differences), root, conjugate=True)
     on.store_next(k, odd, *(on.add(k, part, part) for part in turned))
 
 
-def split(k: Kernel, roots: Table) -> None:
+def splitfft(k: Kernel, roots: Table) -> None:
     """(x, y) becomes (x + y, (x - y)/omega)."""
     even, half = k.arguments("even", "half")
     root = _first_root(k, roots, half)
     odd = k.add(even, half, lsl=4)
     with k.repeat_while("ne"):
-        split_slot(k, even, odd, root)
+        split_value(k, even, odd, root)
         k.subs(half, 1, into=half)
 
 
@@ -63,7 +63,7 @@ def twist(k: Kernel, roots: Table) -> None:
     v, half = k.arguments("v", "half")
     root = _first_root(k, roots, half)
     with k.repeat_while("ne"):
-        on.store_next(k, v, *on.turn(k, on.load_slot(k, v), root))
+        on.store_next(k, v, *on.turn(k, on.load_value(k, v), root))
         k.subs(half, 1, into=half)
 
 
@@ -73,9 +73,9 @@ def next_lambda(k: Kernel, lambdas: Reg, mirror: Reg) -> on.Digits:
     return on.digits(k, Wide(k.eor(low, mirror), k.eor(high, mirror)))
 
 
-def couple_slot(k: Kernel, t: Reg, u: Reg, root: Reg, get_factor: Callable[[], on.Digits]) -> None:
+def couple_value(k: Kernel, t: Reg, u: Reg, root: Reg, get_factor: Callable[[], on.Digits]) -> None:
     """Lambda is fetched late, when there are registers for it."""
-    turned = on.turn(k, on.load_slot(k, u), root, small=True)
+    turned = on.turn(k, on.load_value(k, u), root, small=True)
     on.store_next(k, u, *turned)
     factor = get_factor()
     parts = [on.digits(k, part) for part in turned]
@@ -93,11 +93,11 @@ def couple(k: Kernel, roots: Table) -> None:
     u = k.add(t, half, lsl=4)
     end = k.stash(u)
     with k.repeat_while("ne"):
-        couple_slot(k, t, u, root, lambda: next_lambda(k, lambdas, k.unstash(kept_mirror)))
+        couple_value(k, t, u, root, lambda: next_lambda(k, lambdas, k.unstash(kept_mirror)))
         k.cmp(t, k.unstash(end))
 
 
-def merge_slot(k: Kernel, even: Reg, odd: Reg, factor: on.Digits) -> None:
+def merge_value(k: Kernel, even: Reg, odd: Reg, factor: on.Digits) -> None:
     for _ in range(2):
         y, u = load(k, odd), load(k, even)
         v = on.product(k, on.digits(k, y), factor)
@@ -106,17 +106,17 @@ def merge_slot(k: Kernel, even: Reg, odd: Reg, factor: on.Digits) -> None:
         on.store_next(k, odd, on.sub(k, rest, y))
 
 
-def merge(k: Kernel) -> None:
+def mergefft(k: Kernel) -> None:
     """(u, y) becomes u/2 - lambda y +- y."""
     even, half, lambdas, mirror = k.arguments("even", "half", "lambda", "mirror")
     odd = k.add(even, half, lsl=4)
     end = k.stash(odd)
     with k.repeat_while("ne"):
-        merge_slot(k, even, odd, next_lambda(k, lambdas, mirror))
+        merge_value(k, even, odd, next_lambda(k, lambdas, mirror))
         k.cmp(even, k.unstash(end))
 
 
-def diagonal(k: Kernel) -> None:
+def ldl(k: Kernel) -> None:
     """(x, y) becomes (x + y, lambda), and the second diagonal x + y - lambda (x - y)."""
     left, half, second = k.arguments("left", "half", "second")
     right = k.add(left, half, lsl=3)

@@ -23,16 +23,16 @@ def describe(setting: Setting, knobs: Knobs) -> Module:
     layers, accumulate = int(knobs["merged_layers"]), bool(knobs["accumulate"])
     module.function("falconet_fft", fft.forward, layers=layers, accumulate=accumulate)
     module.function("falconet_inverse_fft", fft.inverse, layers=layers, accumulate=accumulate)
-    module.function("falconet_fft_of_small", fft.of_small, slots=1 << setting.logn - 1)
+    module.function("falconet_fft_of_small", fft.of_small, fft_size=1 << setting.logn - 1)
     for name, description in (
-        ("split", passes.split),
-        ("merge", passes.merge),
-        ("merge_and_correct", passes.merge_and_correct),
-        ("split_diagonal", passes.split_diagonal),
+        ("splitfft", passes.splitfft),
+        ("mergefft", passes.mergefft),
+        ("mergefft_and_correct", passes.mergefft_and_correct),
+        ("splitfft_diagonal", passes.splitfft_diagonal),
         ("ldl", passes.ldl),
-        ("store_bottom", bottom.store),
-        ("walk_bottom", bottom.walk),
-        ("walk_fresh_bottom", bottom.walk_fresh),
+        ("ffldl_bottom", bottom.ffldl),
+        ("ffsampling_bottom", bottom.ffsampling),
+        ("ffsampling_fresh_bottom", bottom.ffsampling_fresh),
     ):
         module.function(f"falconet_{name}", description, accumulate=accumulate)
     return module

@@ -1,4 +1,4 @@
-"""Complex numbers in the FPU's registers, rounded exactly where the C twin rounds.
+"""Complex numbers in the FPU's registers, rounded exactly where the portable C rounds.
 
 Two liberties are taken, and neither changes a bit of a zero or a normal number: the sign of a
 factor moves into the multiplication, and a halving moves from a product to its factor.
@@ -11,7 +11,7 @@ from falconet.isa.thumb.builder import Double, Fpu, Kernel, Reg
 
 ROOTS = "falconet_fft_roots"
 # Bytes of a real and of a complex number.
-REAL, SLOT = 8, 16
+REAL, COMPLEX = 8, 16
 
 
 class Complex(NamedTuple):
@@ -59,8 +59,8 @@ class Arithmetic:
         parts = self.fpu.load_many(base, 2 * count, writeback=advance)
         return list(map(Complex, parts[::2], parts[1::2]))
 
-    def store(self, base: Reg, slots: Sequence[Complex], *, advance: bool = False) -> None:
-        self.fpu.store_many(base, [part for z in slots for part in z], writeback=advance)
+    def store(self, base: Reg, values: Sequence[Complex], *, advance: bool = False) -> None:
+        self.fpu.store_many(base, [part for z in values for part in z], writeback=advance)
 
     def add(self, a: Complex, b: Complex) -> Complex:
         return Complex(*map(self.fpu.add, a, b))
@@ -99,7 +99,7 @@ class Arithmetic:
         total, odd = self.inverse_butterfly(x, y, half_root)
         return self.scale(total, half), odd
 
-    def split_diagonal(
+    def splitfft_diagonal(
         self, x: Double, y: Double, root: Factor, half: Double
     ) -> tuple[Double, Complex]:
         total, difference = self.fpu.add(x, y), self.fpu.sub(x, y)
@@ -108,10 +108,10 @@ class Arithmetic:
 
     def ldl(self, b: Complex, a: Double, d: Double, one: Double) -> tuple[Complex, Double]:
         """m = b/a, and d - m b*."""
-        m = self.scale(b, self.fpu.div(one, a))
-        projected = self.plus_product(self.fpu.mul(m.re, b.re), m.im, Signed(b.im))
-        return m, self.fpu.sub(d, projected)
+        l10_adj = self.scale(b, self.fpu.div(one, a))
+        projected = self.plus_product(self.fpu.mul(l10_adj.re, b.re), l10_adj.im, Signed(b.im))
+        return l10_adj, self.fpu.sub(d, projected)
 
-    def correction(self, miss: Complex, m: Complex) -> Complex:
+    def correction(self, miss: Complex, l10_adj: Complex) -> Complex:
         """What t0 gains when z1 is `miss` short of t1."""
-        return self.product(miss, Factor.of(m).conj)
+        return self.product(miss, Factor.of(l10_adj).conj)

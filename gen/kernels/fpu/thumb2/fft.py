@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from falconet.isa.thumb.builder import Kernel, Reg
-from falconet.kernels.fpu.thumb2.arithmetic import ROOTS, SLOT, Arithmetic, Complex, Factor
+from falconet.kernels.fpu.thumb2.arithmetic import COMPLEX, ROOTS, Arithmetic, Complex, Factor
 
 # A power of two has one of these bits if its logarithm is odd.
 ODD_POWERS = 0xAAAAAAAA
@@ -40,12 +40,12 @@ def _sweep(
             k.add(before, gap, into=cursor)
         stop = k.mov(cursors[1])
         with k.repeat_while("ne"):
-            k.comment("The butterflies of one slot from each part of the group.")
+            k.comment("The butterflies of one FFT value from each part of the group.")
             z = [c.load(cursor, 1)[0] for cursor in cursors]
             for i, j, w in reversed(steps) if inverse else steps:
                 z[i], z[j] = (c.inverse_butterfly if inverse else c.butterfly)(z[i], z[j], w)
-            for cursor, slot in zip(cursors, z, strict=True):
-                c.store(cursor, [slot], advance=True)
+            for cursor, value in zip(cursors, z, strict=True):
+                c.store(cursor, [value], advance=True)
             k.cmp(cursors[0], stop)
         k.add(index, 1, into=index)
         k.mov(cursors[-1], into=cursors[0])
@@ -53,10 +53,10 @@ def _sweep(
 
 
 def forward(k: Kernel, *, layers: int, accumulate: bool) -> None:
-    """The FFT of `slots` complex numbers, in place."""
-    v, slots = k.arguments("v", "slots")
+    """The FFT of `fft_size` complex numbers, in place."""
+    v, fft_size = k.arguments("v", "fft_size")
     c = Arithmetic(k, accumulate=accumulate)
-    gap, groups = k.lsl(slots, 4), k.mov(1)
+    gap, groups = k.lsl(fft_size, 4), k.mov(1)
     end = k.add(v, gap)
 
     def sweep(count: int) -> None:
@@ -66,11 +66,11 @@ def forward(k: Kernel, *, layers: int, accumulate: bool) -> None:
 
     again, done = k.label("sweep"), k.label("done")
     if layers == 2:
-        k.tst(slots, ODD_POWERS, comment="an odd number of layers starts with one alone")
+        k.tst(fft_size, ODD_POWERS, comment="an odd number of layers starts with one alone")
         k.branch(again, "eq")
         sweep(1)
     k.place(again)
-    k.cmp(gap, SLOT)
+    k.cmp(gap, COMPLEX)
     k.branch(done, "eq")
     sweep(layers)
     k.branch(again)
@@ -78,10 +78,10 @@ def forward(k: Kernel, *, layers: int, accumulate: bool) -> None:
 
 
 def inverse(k: Kernel, *, layers: int, accumulate: bool) -> None:
-    """The inverse FFT of `slots` complex numbers, in place."""
-    v, groups = k.arguments("v", "slots")
+    """The inverse FFT of `fft_size` complex numbers, in place."""
+    v, groups = k.arguments("v", "fft_size")
     c = Arithmetic(k, accumulate=accumulate)
-    end, gap = k.add(v, groups, lsl=4), k.mov(SLOT)
+    end, gap = k.add(v, groups, lsl=4), k.mov(COMPLEX)
     for count in range(layers, 0, -1):
         again, done = k.place(k.label("sweep")), k.label("done")
         k.cmp(groups, 1 << count)
@@ -92,7 +92,7 @@ def inverse(k: Kernel, *, layers: int, accumulate: bool) -> None:
         k.branch(again)
         k.place(done)
 
-    k.comment("Divide by the number of slots, which is now gap / 16.")
+    k.comment("Divide by the number of fft_size, which is now gap / 16.")
     exponent = k.add(k.constant(SMALLEST_SCALE), k.clz(k.lsr(gap, 4)), lsl=20)
     scale = c.fpu.from_words(k.mov(0), exponent)
     with k.repeat_while("ne"):
@@ -100,14 +100,14 @@ def inverse(k: Kernel, *, layers: int, accumulate: bool) -> None:
         k.cmp(v, end)
 
 
-def of_small(k: Kernel, *, slots: int) -> None:
+def of_small(k: Kernel, *, fft_size: int) -> None:
     """The FFT of a polynomial of the full degree with small coefficients."""
     v, small = k.arguments("v", "small")
     c = Arithmetic(k, accumulate=False)
     cursor = k.mov(v)
-    for _ in k.loop(slots // 2):
-        parts = [k.ldrsb(small, slots), k.ldrsb(small, post=1)]
-        parts += [k.ldrsb(small, slots), k.ldrsb(small, post=1)]
+    for _ in k.loop(fft_size // 2):
+        parts = [k.ldrsb(small, fft_size), k.ldrsb(small, post=1)]
+        parts += [k.ldrsb(small, fft_size), k.ldrsb(small, post=1)]
         high, low, next_high, next_low = map(c.fpu.from_int, parts)
         c.store(cursor, [Complex(low, high), Complex(next_low, next_high)], advance=True)
-    k.tail_call("falconet_fft", v, k.constant(slots))
+    k.tail_call("falconet_fft", v, k.constant(fft_size))

@@ -47,7 +47,7 @@ void falconet_derive(falconet_derived *derived, falconet_shake *shake,
     falconet_shake_finish(shake);
     falconet_shake_squeeze(shake, derived->binding, FALCONET_NONCE_BYTES);
     falconet_shake_squeeze(shake, derived->secret, FALCONET_DIGEST_BYTES);
-    falconet_reveal_bytes(FALCONET_PUBLIC_NONCE, derived->binding, FALCONET_NONCE_BYTES);
+    falconet_declassify_bytes(FALCONET_PUBLIC_NONCE, derived->binding, FALCONET_NONCE_BYTES);
 }
 
 falconet_status falconet_sign_message(uint8_t *sig, size_t *sig_len, falconet_message *message,

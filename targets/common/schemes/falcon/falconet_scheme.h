@@ -32,12 +32,12 @@ FALCONET_INLINE uint32_t falconet_point_draw(const uint8_t bytes[2])
 }
 
 /* A public key holds the coefficients of h. */
-FALCONET_INLINE void falconet_public_key_to_slots(falconet_poly *h)
+FALCONET_INLINE void falconet_public_key_to_ntt(falconet_poly *h)
 {
     falconet_ntt(h);
 }
 
-FALCONET_INLINE void falconet_public_key_from_slots(falconet_poly *h)
+FALCONET_INLINE void falconet_public_key_from_ntt(falconet_poly *h)
 {
     falconet_inverse_ntt(h);
 }

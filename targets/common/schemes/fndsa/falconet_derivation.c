@@ -33,7 +33,8 @@ void falconet_derive(falconet_derived *derived, falconet_shake *shake,
 {
     (void)shake;
     falconet_copy(derived->binding, call->key.sk + FALCONET_AT_KEY_HASH, FALCONET_KEY_HASH_BYTES);
-    falconet_reveal_bytes(FALCONET_PUBLIC_PUBLIC_KEY, derived->binding, FALCONET_KEY_HASH_BYTES);
+    falconet_declassify_bytes(FALCONET_PUBLIC_PUBLIC_KEY, derived->binding,
+                              FALCONET_KEY_HASH_BYTES);
 }
 
 falconet_status falconet_sign_message(uint8_t *sig, size_t *sig_len, falconet_message *message,
@@ -62,7 +63,7 @@ falconet_status falconet_sign_message(uint8_t *sig, size_t *sig_len, falconet_me
         falconet_shake_absorb(stream, &attempt, 1);
         falconet_shake_finish(stream);
         falconet_shake_squeeze(stream, signing->nonce, FALCONET_NONCE_BYTES);
-        falconet_reveal_bytes(FALCONET_PUBLIC_NONCE, signing->nonce, FALCONET_NONCE_BYTES);
+        falconet_declassify_bytes(FALCONET_PUBLIC_NONCE, signing->nonce, FALCONET_NONCE_BYTES);
 
         falconet_signing_scratch *scratch = falconet_signer_area(signing);
         falconet_hash_mu(&scratch->message.shake, signing->nonce, mu);

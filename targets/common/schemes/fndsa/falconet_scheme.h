@@ -36,13 +36,13 @@ FALCONET_INLINE uint32_t falconet_point_draw(const uint8_t bytes[2])
     return bytes[0] | (uint32_t)bytes[1] << 8;
 }
 
-/* A public key already holds the slots of h. */
-FALCONET_INLINE void falconet_public_key_to_slots(falconet_poly *h)
+/* A public key already holds the NTT values of h. */
+FALCONET_INLINE void falconet_public_key_to_ntt(falconet_poly *h)
 {
     (void)h;
 }
 
-FALCONET_INLINE void falconet_public_key_from_slots(falconet_poly *h)
+FALCONET_INLINE void falconet_public_key_from_ntt(falconet_poly *h)
 {
     (void)h;
 }

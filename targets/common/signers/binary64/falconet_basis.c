@@ -11,24 +11,25 @@
 /*
  * Gram matrix of the rows (g, -f) and (G, -F). Returns 0, or a secret non-zero value unless
  * fG - gF = q. That difference is a multiple of q by the choice of G, and an integer polynomial
- * with no slot of size 1 or more is zero; so rounding to integers decides it with room to spare.
+ * with no FFT value of size 1 or more is zero; so rounding to integers decides it with room to
+ * spare.
  */
 static uint32_t gram_matrix(const falconet_node *root, const falconet_complex *f_spectra,
                             const falconet_complex *g_spectra)
 {
     uint32_t faults = 0;
-    for (size_t j = 0; j < FALCONET_SLOTS; j++) {
+    for (size_t j = 0; j < FALCONET_FFT_SIZE; j++) {
         falconet_complex big_f = f_spectra[j];
-        falconet_complex f = f_spectra[FALCONET_SLOTS + j];
+        falconet_complex f = f_spectra[FALCONET_FFT_SIZE + j];
         falconet_complex big_g = g_spectra[j];
-        falconet_complex g = g_spectra[FALCONET_SLOTS + j];
-        root->a[j] = falconet_f64_add(falconet_complex_norm(g), falconet_complex_norm(f));
-        root->d_prime[j] =
-            falconet_f64_add(falconet_complex_norm(big_g), falconet_complex_norm(big_f));
-        root->m[j] = falconet_complex_add(falconet_complex_mul(g, falconet_complex_conj(big_g)),
-                                          falconet_complex_mul(f, falconet_complex_conj(big_f)));
+        falconet_complex g = g_spectra[FALCONET_FFT_SIZE + j];
+        root->d00[j] = falconet_f64_add(falconet_complex_norm(g), falconet_complex_norm(f));
+        root->d11[j] = falconet_f64_add(falconet_complex_norm(big_g), falconet_complex_norm(big_f));
+        root->l10_adj[j] =
+            falconet_complex_add(falconet_complex_mul(g, falconet_complex_conj(big_g)),
+                                 falconet_complex_mul(f, falconet_complex_conj(big_f)));
 
-        /* Slots are below 2^17 in size, so these quotients are below 2^22. */
+        /* FFT values are below 2^17 in size, so these quotients are below 2^22. */
         falconet_complex multiple = falconet_complex_scale(
             falconet_complex_sub(falconet_complex_mul(f, big_g), falconet_complex_mul(g, big_f)),
             falconet_f64_from_bits(FALCONET_INVERSE_Q));
@@ -56,16 +57,16 @@ falconet_status falconet_root_node(const falconet_node *root, falconet_complex s
     memcpy(big_g, scratch->key.small, FALCONET_N);
     falconet_reuse(scratch);
 
-    int8_t *small = (int8_t *)root->a;
+    int8_t *small = (int8_t *)root->d00;
     key_spectrum(spectra, small, sk, FALCONET_BIG_F);
-    key_spectrum(spectra + FALCONET_SLOTS, small, sk, FALCONET_SMALL_F);
+    key_spectrum(spectra + FALCONET_FFT_SIZE, small, sk, FALCONET_SMALL_F);
     falconet_fft_of_small(scratch->spectra, big_g);
-    key_spectrum(scratch->spectra + FALCONET_SLOTS, small, sk, FALCONET_SMALL_G);
-    if (falconet_reveal_any(FALCONET_PUBLIC_KEY_INVALID,
-                            gram_matrix(root, spectra, scratch->spectra))) {
+    key_spectrum(scratch->spectra + FALCONET_FFT_SIZE, small, sk, FALCONET_SMALL_G);
+    if (falconet_declassify_any(FALCONET_PUBLIC_KEY_INVALID,
+                                gram_matrix(root, spectra, scratch->spectra))) {
         return FALCONET_ERROR_KEY_INCONSISTENT;
     }
-    falconet_ldl(root->m, root->d_prime, root->a, root->d_prime, FALCONET_SLOTS);
+    falconet_ldl(root->l10_adj, root->d11, root->d00, root->d11, FALCONET_FFT_SIZE);
     return FALCONET_OK;
 }
 
@@ -73,36 +74,36 @@ FALCONET_PORTABLE(void, falconet_target)
 (falconet_complex t[FALCONET_N], const falconet_complex spectra[FALCONET_N], const falconet_poly *c,
  falconet_complex *spare)
 {
-    for (size_t j = 0; j < FALCONET_SLOTS; j++) {
+    for (size_t j = 0; j < FALCONET_FFT_SIZE; j++) {
         spare[j].re = falconet_f64_from_int(c->at[j]);
-        spare[j].im = falconet_f64_from_int(c->at[j + FALCONET_SLOTS]);
+        spare[j].im = falconet_f64_from_int(c->at[j + FALCONET_FFT_SIZE]);
     }
-    falconet_fft(spare, FALCONET_SLOTS);
+    falconet_fft(spare, FALCONET_FFT_SIZE);
     for (size_t j = 0; j < FALCONET_N; j++) {
         falconet_complex factor = spectra[j];
-        if (j < FALCONET_SLOTS) {
+        if (j < FALCONET_FFT_SIZE) {
             factor.re = falconet_f64_neg(factor.re);
             factor.im = falconet_f64_neg(factor.im);
         }
-        t[j] = falconet_complex_scale(falconet_complex_mul(spare[j % FALCONET_SLOTS], factor),
+        t[j] = falconet_complex_scale(falconet_complex_mul(spare[j % FALCONET_FFT_SIZE], factor),
                                       falconet_f64_from_bits(FALCONET_INVERSE_Q));
     }
 }
 
-/* From FFT slots of an integer polynomial to its NTT slots. */
-static void coordinate_slots(falconet_poly *slots, falconet_complex *z)
+/* From FFT values of an integer polynomial to its NTT values. */
+static void coordinate_ntt(falconet_poly *ntt_values, falconet_complex *z)
 {
-    falconet_inverse_fft(z, FALCONET_SLOTS);
-    for (size_t j = 0; j < FALCONET_SLOTS; j++) {
+    falconet_inverse_fft(z, FALCONET_FFT_SIZE);
+    for (size_t j = 0; j < FALCONET_FFT_SIZE; j++) {
         uint32_t low = (uint32_t)falconet_f64_round(z[j].re) + COORDINATE_OFFSET;
         uint32_t high = (uint32_t)falconet_f64_round(z[j].im) + COORDINATE_OFFSET;
-        slots->at[j] = (uint16_t)falconet_modq_reduce(low);
-        slots->at[j + FALCONET_SLOTS] = (uint16_t)falconet_modq_reduce(high);
+        ntt_values->at[j] = (uint16_t)falconet_modq_reduce(low);
+        ntt_values->at[j + FALCONET_FFT_SIZE] = (uint16_t)falconet_modq_reduce(high);
     }
-    falconet_ntt(slots);
+    falconet_ntt(ntt_values);
 }
 
-/* sum += z small, in NTT slots. */
+/* sum += z small, in NTT values. */
 static void add_product(falconet_poly *sum, falconet_vector_scratch *scratch, const int8_t *small)
 {
     falconet_ntt_of_small(&scratch->term, small);
@@ -120,13 +121,13 @@ static void add_key_product(falconet_poly *sum, falconet_vector_scratch *scratch
 }
 
 FALCONET_PORTABLE(falconet_status, falconet_short_vector)
-(falconet_vector_scratch *scratch, const falconet_walker *walker, falconet_complex z[FALCONET_N],
- const uint8_t *sk, const int8_t big_g[FALCONET_N])
+(falconet_vector_scratch *scratch, const falconet_ffsampling_state *state,
+ falconet_complex z[FALCONET_N], const uint8_t *sk, const int8_t big_g[FALCONET_N])
 {
-    if (falconet_reveal_any(FALCONET_PUBLIC_KEY_INVALID, walker->faults)) {
+    if (falconet_declassify_any(FALCONET_PUBLIC_KEY_INVALID, state->faults)) {
         return FALCONET_ERROR_KEY_RANGE;
     }
-    if (walker->sampler.stalled) {
+    if (state->sampler.stalled) {
         return FALCONET_ERROR_SAMPLER;
     }
     /* s2 = z0 f + z1 F, and s2 h = z0 g + z1 G. */
@@ -134,10 +135,10 @@ FALCONET_PORTABLE(falconet_status, falconet_short_vector)
     falconet_poly *product = &scratch->result.vector.product;
     falconet_reuse(scratch);
     memset(&scratch->result.vector, 0, sizeof scratch->result.vector);
-    coordinate_slots(&scratch->z, z);
+    coordinate_ntt(&scratch->z, z);
     add_key_product(s2, scratch, sk, FALCONET_SMALL_F);
     add_key_product(product, scratch, sk, FALCONET_SMALL_G);
-    coordinate_slots(&scratch->z, z + FALCONET_SLOTS);
+    coordinate_ntt(&scratch->z, z + FALCONET_FFT_SIZE);
     add_key_product(s2, scratch, sk, FALCONET_BIG_F);
     add_product(product, scratch, big_g);
     falconet_inverse_ntt(s2);

@@ -4,7 +4,7 @@
 
 #include "falconet_secret_key.h"
 #include "falconet_signing.h"
-#include "falconet_walk.h"
+#include "falconet_ffsampling.h"
 
 /* Room for falconet_short_vector. Its result comes first, where the caller looks for it. */
 typedef struct {
@@ -28,14 +28,15 @@ falconet_status falconet_root_node(const falconet_node *root, falconet_complex s
                                    int8_t big_g[FALCONET_N], const uint8_t *sk,
                                    falconet_root_scratch *scratch);
 
-/* t = (-cF/q, cf/q). t may be `spectra`. `spare` has room for n/2 slots. */
+/* t = (-cF/q, cf/q). t may be `spectra`. `spare` has room for n/2 FFT values. */
 void falconet_target(falconet_complex t[FALCONET_N], const falconet_complex spectra[FALCONET_N],
                      const falconet_poly *c, falconet_complex *spare);
 
 /* The walk's verdict; if good, the attempt's result from the lattice point z, which is destroyed.
  */
 falconet_status falconet_short_vector(falconet_vector_scratch *scratch,
-                                      const falconet_walker *walker, falconet_complex z[FALCONET_N],
-                                      const uint8_t *sk, const int8_t big_g[FALCONET_N]);
+                                      const falconet_ffsampling_state *state,
+                                      falconet_complex z[FALCONET_N], const uint8_t *sk,
+                                      const int8_t big_g[FALCONET_N]);
 
 #endif

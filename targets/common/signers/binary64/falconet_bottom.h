@@ -4,10 +4,10 @@
 
 #include "falconet_node.h"
 
-/* A power of two, and at most FALCONET_SLOTS / 2. */
-#define FALCONET_BOTTOM_SLOTS 1
+/* A power of two, and at most FALCONET_FFT_SIZE / 2. */
+#define FALCONET_BOTTOM_VALUES 1
 
-/* The complex numbers that falconet_store_bottom writes: k (1 + log k) for k slots. */
+/* The complex numbers that falconet_ffldl_bottom writes: k (1 + log k) for k FFT values. */
 #define FALCONET_BELOW_BOTTOM 1
 
 #endif

@@ -10,12 +10,12 @@ typedef struct {
     falconet_sampler sampler;
     /* Secret, and not 0 once a leaf gave a width outside the scheme's range. */
     uint32_t faults;
-} falconet_walker;
+} falconet_ffsampling_state;
 
 /* A node after LDL. Walking or storing it destroys both diagonals. */
 typedef struct {
-    falconet_complex *m;
-    falconet_f64 *a, *d_prime;
+    falconet_complex *l10_adj;
+    falconet_f64 *d00, *d11;
 } falconet_node;
 
 /*
@@ -28,16 +28,16 @@ FALCONET_INLINE uint32_t falconet_leaf_faults(falconet_f64 e)
     return (uint32_t)((bits | (bits - FALCONET_LEAF_MIN) | (FALCONET_LEAF_MAX - bits)) >> 63);
 }
 
-/* Write what a stored node of FALCONET_BOTTOM_SLOTS slots has after its m. */
-void falconet_store_bottom(falconet_walker *walker, falconet_complex *below,
+/* Write what a stored node of FALCONET_BOTTOM_VALUES FFT values has after its m. */
+void falconet_ffldl_bottom(falconet_ffsampling_state *state, falconet_complex *below,
                            const falconet_node *node);
 
 /* The walk through such a node. `t` holds t0, then t1. */
-void falconet_walk_bottom(falconet_walker *walker, falconet_complex *t, const falconet_complex *m,
-                          const falconet_complex *below);
+void falconet_ffsampling_bottom(falconet_ffsampling_state *state, falconet_complex *t,
+                                const falconet_complex *l10_adj, const falconet_complex *below);
 
 /* Both in one, with nothing kept. */
-void falconet_walk_fresh_bottom(falconet_walker *walker, falconet_complex *t,
-                                const falconet_node *node);
+void falconet_ffsampling_fresh_bottom(falconet_ffsampling_state *state, falconet_complex *t,
+                                      const falconet_node *node);
 
 #endif

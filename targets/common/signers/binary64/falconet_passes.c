@@ -8,10 +8,10 @@ FALCONET_INLINE void halve_complex(falconet_complex *z)
     z->im = falconet_f64_half(z->im);
 }
 
-FALCONET_PORTABLE(void, falconet_split)
-(falconet_complex *halves, const falconet_complex *v, size_t slots)
+FALCONET_PORTABLE(void, falconet_splitfft)
+(falconet_complex *halves, const falconet_complex *v, size_t fft_size)
 {
-    size_t half = slots / 2;
+    size_t half = fft_size / 2;
     for (size_t j = 0; j < half; j++) {
         falconet_complex root = falconet_root(half + j);
         halves[j] = v[2 * j];
@@ -22,7 +22,7 @@ FALCONET_PORTABLE(void, falconet_split)
     }
 }
 
-/* Slots 2j and 2j + 1 of the merged polynomial. */
+/* FFT values 2j and 2j + 1 of the merged polynomial. */
 static void merge_pair(falconet_complex pair[2], const falconet_complex *halves, size_t half,
                        size_t j)
 {
@@ -32,31 +32,31 @@ static void merge_pair(falconet_complex pair[2], const falconet_complex *halves,
     falconet_butterfly(pair, pair + 1, &root);
 }
 
-FALCONET_PORTABLE(void, falconet_merge)
-(falconet_complex *v, const falconet_complex *halves, size_t slots)
+FALCONET_PORTABLE(void, falconet_mergefft)
+(falconet_complex *v, const falconet_complex *halves, size_t fft_size)
 {
-    for (size_t j = 0; j < slots / 2; j++) {
-        merge_pair(v + 2 * j, halves, slots / 2, j);
+    for (size_t j = 0; j < fft_size / 2; j++) {
+        merge_pair(v + 2 * j, halves, fft_size / 2, j);
     }
 }
 
-FALCONET_PORTABLE(void, falconet_merge_and_correct)
+FALCONET_PORTABLE(void, falconet_mergefft_and_correct)
 (falconet_complex *t0, falconet_complex *t1, const falconet_complex *halves,
- const falconet_complex *m, size_t slots)
+ const falconet_complex *l10_adj, size_t fft_size)
 {
     falconet_complex z1[2];
-    for (size_t i = 0; i < slots; i++) {
+    for (size_t i = 0; i < fft_size; i++) {
         if (i % 2 == 0) {
-            merge_pair(z1, halves, slots / 2, i / 2);
+            merge_pair(z1, halves, fft_size / 2, i / 2);
         }
-        falconet_correct(t0 + i, t1 + i, z1[i % 2], m + i);
+        falconet_correct(t0 + i, t1 + i, z1[i % 2], l10_adj + i);
     }
 }
 
-FALCONET_PORTABLE(void, falconet_split_diagonal)
-(falconet_f64 *e, falconet_complex *odd, size_t slots)
+FALCONET_PORTABLE(void, falconet_splitfft_diagonal)
+(falconet_f64 *e, falconet_complex *odd, size_t fft_size)
 {
-    size_t half = slots / 2;
+    size_t half = fft_size / 2;
     for (size_t j = 0; j < half; j++) {
         falconet_f64 sum = e[2 * j];
         falconet_f64 difference = e[2 * j + 1];
@@ -68,15 +68,15 @@ FALCONET_PORTABLE(void, falconet_split_diagonal)
 }
 
 FALCONET_PORTABLE(void, falconet_ldl)
-(falconet_complex *b, falconet_f64 *d_prime, const falconet_f64 *a, const falconet_f64 *d,
- size_t slots)
+(falconet_complex *g01, falconet_f64 *d11, const falconet_f64 *g00, const falconet_f64 *g11,
+ size_t fft_size)
 {
     const falconet_f64 one = falconet_f64_from_int(1);
-    for (size_t j = 0; j < slots; j++) {
-        falconet_complex m = falconet_complex_scale(b[j], falconet_f64_div(one, a[j]));
-        falconet_f64 projected =
-            falconet_f64_add(falconet_f64_mul(m.re, b[j].re), falconet_f64_mul(m.im, b[j].im));
-        d_prime[j] = falconet_f64_sub(d[j], projected);
-        b[j] = m;
+    for (size_t j = 0; j < fft_size; j++) {
+        falconet_complex l10_adj = falconet_complex_scale(g01[j], falconet_f64_div(one, g00[j]));
+        falconet_f64 projected = falconet_f64_add(falconet_f64_mul(l10_adj.re, g01[j].re),
+                                                  falconet_f64_mul(l10_adj.im, g01[j].im));
+        d11[j] = falconet_f64_sub(g11[j], projected);
+        g01[j] = l10_adj;
     }
 }

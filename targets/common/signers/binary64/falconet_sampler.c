@@ -1,5 +1,5 @@
 #include "falconet_sampler.h"
-#include "falconet_bernoulli.h"
+#include "falconet_berexp.h"
 #include "falconet_sampler_kernels.h"
 #include "falconet_signer_tables.h"
 
@@ -8,7 +8,8 @@ FALCONET_INLINE falconet_f64 times_constant(falconet_f64 x, uint64_t bits)
     return falconet_f64_mul(x, falconet_f64_from_bits(bits));
 }
 
-int32_t falconet_sample(falconet_sampler *sampler, falconet_f64 centre, falconet_f64 inverse_width)
+int32_t falconet_samplerz(falconet_sampler *sampler, falconet_f64 centre,
+                          falconet_f64 inverse_width)
 {
     int32_t whole = falconet_f64_floor(centre);
     falconet_f64 fraction = falconet_f64_sub(centre, falconet_f64_from_int(whole));
@@ -18,21 +19,21 @@ int32_t falconet_sample(falconet_sampler *sampler, falconet_f64 centre, falconet
 
     for (unsigned trial = 0; trial < FALCONET_MOST_TRIALS && !sampler->stalled; trial++) {
         uint32_t uniform[3];
-        uint32_t side = falconet_random_trial(sampler->random, uniform);
-        uint32_t size = falconet_base_sample(uniform[0], uniform[1], uniform[2]);
+        uint32_t b = falconet_random_trial(sampler->random, uniform);
+        uint32_t z0 = falconet_basesampler(uniform[0], uniform[1], uniform[2]);
         /* size + 1 on the right side, -size on the left. */
-        uint32_t z = (size ^ falconet_opaque(side - 1)) + 1;
+        uint32_t z = (z0 ^ falconet_opaque(b - 1)) + 1;
 
-        /* Accept with probability kappa e^-x, where x = halvings ln 2 + rho. */
+        /* Accept with probability kappa e^-x, where x = s ln 2 + rho. */
         falconet_f64 distance = falconet_f64_sub(falconet_f64_from_int((int32_t)z), fraction);
         falconet_f64 x = falconet_f64_sub(
             falconet_f64_mul(falconet_f64_square(distance), curvature),
-            times_constant(falconet_f64_from_int((int32_t)(size * size)), FALCONET_BASE_CURVATURE));
-        int32_t halvings = falconet_f64_trunc(times_constant(x, FALCONET_INVERSE_LN2));
+            times_constant(falconet_f64_from_int((int32_t)(z0 * z0)), FALCONET_BASE_CURVATURE));
+        int32_t s = falconet_f64_trunc(times_constant(x, FALCONET_INVERSE_LN2));
         falconet_f64 rho =
-            falconet_f64_sub(x, times_constant(falconet_f64_from_int(halvings), FALCONET_LN2));
-        uint64_t y = falconet_scaled_exp(falconet_f64_to_fixed(rho), kappa);
-        if (falconet_bernoulli(sampler->random, y, (uint32_t)halvings)) {
+            falconet_f64_sub(x, times_constant(falconet_f64_from_int(s), FALCONET_LN2));
+        uint64_t y = falconet_approxexp(falconet_f64_to_fixed(rho), kappa);
+        if (falconet_berexp(sampler->random, y, (uint32_t)s)) {
             return (int32_t)((uint32_t)whole + z);
         }
     }

@@ -15,6 +15,7 @@ typedef struct {
  * Requires: 1/inverse_width in [sigma_min, sigma_max], and |centre| < 2^30.
  * Timing:   reveals the trials' verdicts, whose law depends on neither centre, width nor result.
  */
-int32_t falconet_sample(falconet_sampler *sampler, falconet_f64 centre, falconet_f64 inverse_width);
+int32_t falconet_samplerz(falconet_sampler *sampler, falconet_f64 centre,
+                          falconet_f64 inverse_width);
 
 #endif

@@ -6,11 +6,11 @@ typedef struct {
     union {
         falconet_vector_scratch vector;
         falconet_root_scratch root;
-        falconet_complex walk[5 * FALCONET_SLOTS / 2];
+        falconet_complex ffsampling[5 * FALCONET_FFT_SIZE / 2];
     } spare;
     falconet_complex t[FALCONET_N];
-    falconet_complex m[FALCONET_SLOTS];
-    falconet_f64 a[FALCONET_SLOTS], d_prime[FALCONET_SLOTS];
+    falconet_complex l10_adj[FALCONET_FFT_SIZE];
+    falconet_f64 d00[FALCONET_FFT_SIZE], d11[FALCONET_FFT_SIZE];
     int8_t big_g[FALCONET_N];
 } signer_area;
 
@@ -20,25 +20,25 @@ FALCONET_STATIC_ASSERT(signer_fits, sizeof(falconet_signing) + sizeof(signer_are
 falconet_status falconet_signer_attempt(falconet_signing *signing, const falconet_signing_key *key)
 {
     signer_area *area = falconet_signer_area(signing);
-    falconet_node root = {area->m, area->a, area->d_prime};
-    falconet_walker walker = {{&signing->random, 0}, 0};
+    falconet_node root = {area->l10_adj, area->d00, area->d11};
+    falconet_ffsampling_state state = {{&signing->random, 0}, 0};
     falconet_f64_state saved = falconet_f64_enter();
     falconet_status status =
         falconet_root_node(&root, area->t, area->big_g, key->sk, &area->spare.root);
     if (status == FALCONET_OK) {
-        falconet_target(area->t, area->t, &signing->point.c, area->spare.walk);
-        falconet_walk(&walker, area->t, &root, area->spare.walk);
-        status = falconet_short_vector(&area->spare.vector, &walker, area->t, key->sk, area->big_g);
+        falconet_target(area->t, area->t, &signing->point.c, area->spare.ffsampling);
+        falconet_ffsampling(&state, area->t, &root, area->spare.ffsampling);
+        status = falconet_short_vector(&area->spare.vector, &state, area->t, key->sk, area->big_g);
     }
     falconet_f64_leave(saved);
     return status;
 }
 
 /* The mean of a diagonal is the squared length that key generation tests, and its largest leaf. */
-static uint32_t norm_faults(const falconet_f64 diagonal[FALCONET_SLOTS])
+static uint32_t norm_faults(const falconet_f64 diagonal[FALCONET_FFT_SIZE])
 {
     falconet_f64 sum = diagonal[0];
-    for (size_t j = 1; j < FALCONET_SLOTS; j++) {
+    for (size_t j = 1; j < FALCONET_FFT_SIZE; j++) {
         sum = falconet_f64_add(sum, diagonal[j]);
     }
     return falconet_leaf_faults(falconet_f64_scale(sum, 1 - FALCONET_LOGN));
@@ -47,12 +47,12 @@ static uint32_t norm_faults(const falconet_f64 diagonal[FALCONET_SLOTS])
 falconet_status falconet_signer_check(falconet_signing *signing, const uint8_t *sk)
 {
     signer_area *area = falconet_signer_area(signing);
-    falconet_node root = {area->m, area->a, area->d_prime};
+    falconet_node root = {area->l10_adj, area->d00, area->d11};
     falconet_f64_state saved = falconet_f64_enter();
     falconet_status status = falconet_root_node(&root, area->t, area->big_g, sk, &area->spare.root);
     if (status == FALCONET_OK &&
-        falconet_reveal_any(FALCONET_PUBLIC_KEY_INVALID,
-                            norm_faults(area->a) | norm_faults(area->d_prime))) {
+        falconet_declassify_any(FALCONET_PUBLIC_KEY_INVALID,
+                                norm_faults(area->d00) | norm_faults(area->d11))) {
         status = FALCONET_ERROR_KEY_RANGE;
     }
     falconet_f64_leave(saved);

@@ -2,8 +2,8 @@
  * Fixed-point numbers: 64 bits in two's complement, with a scale that each user states.
  * docs/fixed-signer.md proves that no result in an acceptable attempt leaves that range.
  *
- * A polynomial of k slots is an array of 2k numbers, each real part before its imaginary part.
- * Slot j is its value at exp(i pi (4j + 1)/(2k)). A self-adjoint one has k real slots.
+ * A polynomial of k FFT values is an array of 2k numbers, each real part before its imaginary part.
+ * FFT value j is its value at exp(i pi (4j + 1)/(2k)). A self-adjoint one has k real FFT values.
  *
  * Timing: no branch or address depends on a value.
  */
@@ -15,7 +15,7 @@
 #include "falconet_secrets.h"
 
 #define FALCONET_FIXED_LEVELS (FALCONET_LOGN - 1)
-#define FALCONET_FIXED_SLOTS ((size_t)FALCONET_N / 2)
+#define FALCONET_FIXED_FFT_SIZE ((size_t)FALCONET_N / 2)
 #define FALCONET_FIXED_HALF ((size_t)FALCONET_N / 4)
 
 typedef uint64_t falconet_fixed;

@@ -1,8 +1,8 @@
 /*
- * The bottom two levels of the tree, where a pass would be over a single slot. These are kernels
- * too: C and assembly give the same bits.
+ * The bottom two levels of the tree, where a pass would be over a single FFT value. These are
+ * kernels too: C and assembly give the same bits.
  *
- * Timing: that of falconet_fixed_sample.
+ * Timing: that of falconet_fixed_samplerz.
  */
 #ifndef FALCONET_FIXED_BOTTOM_H
 #define FALCONET_FIXED_BOTTOM_H
@@ -24,22 +24,23 @@ typedef struct {
     /* All ones in the tree's mirror image, else 0. */
     uint32_t mirror;
     falconet_leaf_sampler sampler;
-} falconet_fixed_walker;
+} falconet_fixed_ffsampling_state;
 
 /* The assembly knows these places. */
-FALCONET_STATIC_ASSERT(fixed_walker_layout,
+FALCONET_STATIC_ASSERT(fixed_state_layout,
                        sizeof(void *) != 4 ||
-                           (offsetof(falconet_fixed_walker, fractions) == 8 &&
-                            offsetof(falconet_fixed_walker, samples) == 12 &&
-                            offsetof(falconet_fixed_walker, mirror) == 16 &&
-                            offsetof(falconet_fixed_walker, sampler) == FALCONET_LEAF_SAMPLER_AT));
+                           (offsetof(falconet_fixed_ffsampling_state, fractions) == 8 &&
+                            offsetof(falconet_fixed_ffsampling_state, samples) == 12 &&
+                            offsetof(falconet_fixed_ffsampling_state, mirror) == 16 &&
+                            offsetof(falconet_fixed_ffsampling_state, sampler) ==
+                                FALCONET_LEAF_SAMPLER_AT));
 
-/* Sample both parts of one slot, and replace the target by its residue. */
-void falconet_fixed_leaf(falconet_fixed_walker *walker, falconet_fixed t[2],
+/* Sample both parts of one FFT value, and replace the target by its residue. */
+void falconet_fixed_leaf(falconet_fixed_ffsampling_state *state, falconet_fixed t[2],
                          const falconet_fixed *leaf);
 
-/* The same for two slots. `node` holds lambda, the first leaf and the second leaf. */
-void falconet_fixed_bottom(falconet_fixed_walker *walker, falconet_fixed t[4],
+/* The same for two FFT values. `node` holds lambda, the first leaf and the second leaf. */
+void falconet_fixed_bottom(falconet_fixed_ffsampling_state *state, falconet_fixed t[4],
                            const falconet_fixed node[3]);
 
 #endif

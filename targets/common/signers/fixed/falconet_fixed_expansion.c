@@ -17,10 +17,10 @@ falconet_status falconet_signer_expand(void *memory, falconet_signing *signing, 
         return status;
     }
     falconet_fixed *e = area->phase.first.e;
-    falconet_fixed_cross_slots(expansion->ratio, area->phase.first.b);
-    falconet_fixed_diagonal_slots(e, area->a, FALCONET_FIXED_SLOTS);
+    falconet_fixed_cross_fft(expansion->ratio, area->phase.first.b);
+    falconet_fixed_diagonal_fft(e, area->a, FALCONET_FIXED_FFT_SIZE);
     falconet_fixed_ratio(expansion->ratio, e);
-    falconet_fixed_store_tree(expansion->tree, e, area->phase.first.t);
+    falconet_fixed_ffldl(expansion->tree, e, area->phase.first.t);
 
     falconet_reuse(area);
     (void)falconet_key_quotient(&area->phase.vector.spare.key, sk);

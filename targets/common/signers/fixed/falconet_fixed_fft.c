@@ -1,21 +1,21 @@
 #include "falconet_fixed_fft.h"
 
-static void all_layers(falconet_fixed *v, size_t slots)
+static void all_layers(falconet_fixed *v, size_t fft_size)
 {
-    for (size_t half = 1; half < slots; half *= 2) {
-        falconet_fixed_layer(v, half, slots);
+    for (size_t half = 1; half < fft_size; half *= 2) {
+        falconet_fixed_layer(v, half, fft_size);
     }
 }
 
 /*
- * A self-adjoint polynomial has real slots: those of its even part, which is self-adjoint again,
- * plus and minus those of x times its odd part. So half the room of a complex FFT is enough, if the
- * largest odd part is taken first.
+ * A self-adjoint polynomial has real FFT values: those of its even part, which is self-adjoint
+ * again, plus and minus those of x times its odd part. So half the room of a complex FFT is enough,
+ * if the largest odd part is taken first.
  */
-void falconet_fixed_diagonal_slots(falconet_fixed *e, const int16_t a[FALCONET_FIXED_SLOTS],
-                                   size_t slots)
+void falconet_fixed_diagonal_fft(falconet_fixed *e, const int16_t a[FALCONET_FIXED_FFT_SIZE],
+                                 size_t fft_size)
 {
-    for (size_t half = slots / 2; half > 0; half /= 2) {
+    for (size_t half = fft_size / 2; half > 0; half /= 2) {
         for (size_t j = 0; j < half; j++) {
             /* Coefficient n - i is minus coefficient i. */
             e[2 * j] = falconet_fixed_of(a[half + j], FALCONET_FIXED_DIAGONAL_UNIT);
@@ -28,7 +28,7 @@ void falconet_fixed_diagonal_slots(falconet_fixed *e, const int16_t a[FALCONET_F
         }
     }
     e[0] = falconet_fixed_of(a[0], FALCONET_FIXED_DIAGONAL_UNIT);
-    for (size_t half = 1; half < slots; half *= 2) {
+    for (size_t half = 1; half < fft_size; half *= 2) {
         for (size_t j = 0; j < half; j++) {
             falconet_fixed x = falconet_fixed_add(falconet_fixed_down(e[j], 1), e[half + j]);
             e[half + j] = falconet_fixed_sub(e[j], x);
@@ -37,18 +37,18 @@ void falconet_fixed_diagonal_slots(falconet_fixed *e, const int16_t a[FALCONET_F
     }
 }
 
-void falconet_fixed_cross_slots(falconet_fixed v[FALCONET_N], const int32_t b[FALCONET_N])
+void falconet_fixed_cross_fft(falconet_fixed v[FALCONET_N], const int32_t b[FALCONET_N])
 {
     for (size_t i = 0; i < FALCONET_N; i++) {
         v[i] = falconet_fixed_of(b[i], UINT64_C(1) << (63 - FALCONET_FIXED_CROSS_BITS));
     }
-    all_layers(v, FALCONET_FIXED_SLOTS);
+    all_layers(v, FALCONET_FIXED_FFT_SIZE);
 }
 
 void falconet_fixed_ratio(falconet_fixed v[FALCONET_N],
-                          const falconet_fixed e[FALCONET_FIXED_SLOTS])
+                          const falconet_fixed e[FALCONET_FIXED_FFT_SIZE])
 {
-    for (size_t j = 0; j < FALCONET_FIXED_SLOTS; j++, v += 2) {
+    for (size_t j = 0; j < FALCONET_FIXED_FFT_SIZE; j++, v += 2) {
         uint32_t zeros = 0;
         falconet_fixed inverse = falconet_fixed_reciprocal(e[j], &zeros);
         v[0] = falconet_fixed_scaled_product(v[0], inverse, FALCONET_FIXED_RATIO_SHIFT - zeros);
@@ -77,7 +77,7 @@ void falconet_fixed_second_target(falconet_fixed t[FALCONET_N],
         spare[i] = falconet_fixed_of(fraction.value - FALCONET_Q * z1[i],
                                      UINT64_C(1) << (63 - FALCONET_FIXED_MISS_BITS));
     }
-    all_layers(spare, FALCONET_FIXED_SLOTS);
+    all_layers(spare, FALCONET_FIXED_FFT_SIZE);
     for (size_t i = 0; i < FALCONET_N; i += 2) {
         falconet_fixed re = ratio[i];
         falconet_fixed im = ratio[i + 1];

@@ -1,5 +1,5 @@
 /*
- * From integer polynomials to slots. Coefficients come in the order of the leaves; see
+ * From integer polynomials to FFT values. Coefficients come in the order of the leaves; see
  * falconet_fixed_lattice.h.
  *
  * Timing: no branch or address depends on a value.
@@ -10,18 +10,18 @@
 #include "falconet_fixed_kernels.h"
 
 /*
- * The diagonal a, with slots = n/2; or its even part, with n/4. That is the very same as the first
- * diagonal that falconet_fixed_diagonal makes of the whole.
+ * The diagonal a, with FFT values = n/2; or its even part, with n/4. That is the very same as the
+ * first diagonal that falconet_fixed_ldl makes of the whole.
  */
-void falconet_fixed_diagonal_slots(falconet_fixed *e, const int16_t a[FALCONET_FIXED_SLOTS],
-                                   size_t slots);
+void falconet_fixed_diagonal_fft(falconet_fixed *e, const int16_t a[FALCONET_FIXED_FFT_SIZE],
+                                 size_t fft_size);
 
-/* The slots of b. */
-void falconet_fixed_cross_slots(falconet_fixed v[FALCONET_N], const int32_t b[FALCONET_N]);
+/* The FFT values of b. */
+void falconet_fixed_cross_fft(falconet_fixed v[FALCONET_N], const int32_t b[FALCONET_N]);
 
-/* From the slots of b to those of b/(qa). */
+/* From the FFT values of b to those of b/(qa). */
 void falconet_fixed_ratio(falconet_fixed v[FALCONET_N],
-                          const falconet_fixed e[FALCONET_FIXED_SLOTS]);
+                          const falconet_fixed e[FALCONET_FIXED_FFT_SIZE]);
 
 /*
  * The second half's target, t = (w1 - q z1) ratio. t may be `ratio`. w1 may lie at the very end of

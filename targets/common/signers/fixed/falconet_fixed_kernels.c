@@ -6,7 +6,7 @@
 #define FIXED_NEWTON_STEPS 3
 
 /* v = omega v/2 as held; with sign = -1, by the conjugate of omega. */
-FALCONET_INLINE void turn_slot(falconet_fixed v[2], size_t half, size_t j, int sign)
+FALCONET_INLINE void turn_value(falconet_fixed v[2], size_t half, size_t j, int sign)
 {
     const int32_t *root = falconet_fixed_roots + 4 * (half - 1 + j);
     falconet_digits cosine = {root[0], root[2]};
@@ -22,13 +22,13 @@ FALCONET_INLINE void turn_slot(falconet_fixed v[2], size_t half, size_t j, int s
 FALCONET_PORTABLE(void, falconet_fixed_twist)(falconet_fixed *v, size_t half)
 {
     for (size_t j = 0; j < half; j++) {
-        turn_slot(v + 2 * j, half, j, 1);
+        turn_value(v + 2 * j, half, j, 1);
     }
 }
 
-FALCONET_PORTABLE(void, falconet_fixed_layer)(falconet_fixed *v, size_t half, size_t slots)
+FALCONET_PORTABLE(void, falconet_fixed_layer)(falconet_fixed *v, size_t half, size_t fft_size)
 {
-    for (falconet_fixed *even = v; even < v + 2 * slots; even += 4 * half) {
+    for (falconet_fixed *even = v; even < v + 2 * fft_size; even += 4 * half) {
         falconet_fixed *odd = even + 2 * half;
         falconet_fixed_twist(odd, half);
         for (size_t i = 0; i < 2 * half; i++) {
@@ -39,7 +39,7 @@ FALCONET_PORTABLE(void, falconet_fixed_layer)(falconet_fixed *v, size_t half, si
     }
 }
 
-FALCONET_PORTABLE(void, falconet_fixed_split)(falconet_fixed *t, size_t half)
+FALCONET_PORTABLE(void, falconet_fixed_splitfft)(falconet_fixed *t, size_t half)
 {
     for (size_t j = 0; j < half; j++) {
         falconet_fixed *even = t + 2 * j;
@@ -49,7 +49,7 @@ FALCONET_PORTABLE(void, falconet_fixed_split)(falconet_fixed *t, size_t half)
             difference[part] = falconet_fixed_sub(even[part], odd[part]);
             even[part] = falconet_fixed_add(even[part], odd[part]);
         }
-        turn_slot(difference, half, j, -1);
+        turn_value(difference, half, j, -1);
         odd[0] = falconet_fixed_up(difference[0], 1);
         odd[1] = falconet_fixed_up(difference[1], 1);
     }
@@ -84,7 +84,7 @@ FALCONET_PORTABLE(falconet_fixed, falconet_fixed_reciprocal)(falconet_fixed x, u
            (uint64_t)(falconet_mul_wide_signed((int32_t)(r >> 1), error) >> 27);
 }
 
-FALCONET_PORTABLE(void, falconet_fixed_diagonal)
+FALCONET_PORTABLE(void, falconet_fixed_ldl)
 (falconet_fixed *e, size_t half, falconet_fixed *second)
 {
     for (size_t j = 0; j < half; j++) {
@@ -119,7 +119,7 @@ FALCONET_PORTABLE(void, falconet_fixed_couple)
     }
 }
 
-FALCONET_PORTABLE(void, falconet_fixed_merge)
+FALCONET_PORTABLE(void, falconet_fixed_mergefft)
 (falconet_fixed *u, size_t half, const falconet_fixed *lambda, uint32_t mirror)
 {
     falconet_fixed *y = u + 2 * half;
@@ -132,17 +132,17 @@ FALCONET_PORTABLE(void, falconet_fixed_merge)
 }
 
 FALCONET_PORTABLE(uint64_t, falconet_fixed_trial)
-(falconet_fixed_gaussian *gaussian, uint32_t size, uint32_t side)
+(falconet_fixed_gaussian *gaussian, uint32_t z0, uint32_t b)
 {
     /* The distance from the centre has the unit 2^59; the exponent, to base 2, the unit 2^54. */
-    uint64_t fraction = gaussian->centre ^ falconet_fixed_wide(falconet_opaque(0U - side));
-    uint64_t scaled = falconet_fixed_high((uint64_t)size << 59 | fraction >> 5, gaussian->slope);
+    uint64_t fraction = gaussian->centre ^ falconet_fixed_wide(falconet_opaque(0U - b));
+    uint64_t scaled = falconet_fixed_high((uint64_t)z0 << 59 | fraction >> 5, gaussian->slope);
     uint64_t exponent =
         falconet_fixed_high(scaled, scaled) -
-        falconet_fixed_high((uint64_t)(size * size << 22) << 32, FALCONET_FIXED_BASE_CURVATURE);
+        falconet_fixed_high((uint64_t)(z0 * z0 << 22) << 32, FALCONET_FIXED_BASE_CURVATURE);
     /* At sigma_max itself, rounding could take it below 0. */
     exponent &= ~falconet_fixed_wide(falconet_mask_negative((uint32_t)(exponent >> 32)));
-    gaussian->halvings = (uint32_t)(exponent >> 54);
-    return falconet_scaled_exp(falconet_fixed_high(exponent << 10, FALCONET_FIXED_LN2),
-                               gaussian->kappa);
+    gaussian->s = (uint32_t)(exponent >> 54);
+    return falconet_approxexp(falconet_fixed_high(exponent << 10, FALCONET_FIXED_LN2),
+                              gaussian->kappa);
 }

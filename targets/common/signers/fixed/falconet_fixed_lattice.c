@@ -21,19 +21,19 @@ FALCONET_INLINE size_t next_reversed(size_t r)
     return r | bit;
 }
 
-/* `small` holds signed bytes. It may be the upper half of the slots' own bytes. */
-static void small_slots(falconet_poly *slots, const falconet_lone_byte *small, uint32_t prime)
+/* `small` holds signed bytes. It may be the upper half of the NTT values' own bytes. */
+static void small_ntt(falconet_poly *ntt_values, const falconet_lone_byte *small, uint32_t prime)
 {
-    for (uint16_t *out = slots->at; out < slots->at + FALCONET_N; out += 2, small += 2) {
+    for (uint16_t *out = ntt_values->at; out < ntt_values->at + FALCONET_N; out += 2, small += 2) {
         uint32_t first = (uint32_t)(int32_t)(int8_t)small[0];
         uint32_t second = (uint32_t)(int32_t)(int8_t)small[1];
         out[0] = (uint16_t)(first + (prime & falconet_mask_negative(first)));
         out[1] = (uint16_t)(second + (prime & falconet_mask_negative(second)));
     }
     if (prime == FALCONET_Q) {
-        falconet_ntt(slots);
+        falconet_ntt(ntt_values);
     } else {
-        falconet_second_ntt(slots);
+        falconet_second_ntt(ntt_values);
     }
 }
 
@@ -49,32 +49,32 @@ static const uint8_t *key_bytes(void *room, const uint8_t *sk, falconet_key_part
 }
 
 /*
- * The slots of a and b, which may replace the first two of `basis`. `smalls` are f, g, F and G.
- * Returns 0, or a secret non-zero value unless fG - gF = q modulo this prime.
+ * The NTT values of a and b, which may replace the first two of `basis`. `smalls` are f, g, F and
+ * G. Returns 0, or a secret non-zero value unless fG - gF = q modulo this prime.
  */
-static uint32_t gram_slots(falconet_poly *gram, falconet_poly *basis, const uint8_t *const *smalls,
-                           prime_field field)
+static uint32_t gram_ntt(falconet_poly *gram, falconet_poly *basis, const uint8_t *const *smalls,
+                         prime_field field)
 {
     for (size_t i = 0; i < 4; i++) {
-        small_slots(basis + i, smalls[i], field.prime);
+        small_ntt(basis + i, smalls[i], field.prime);
     }
     const uint16_t *f = basis[0].at;
     const uint16_t *g = basis[1].at;
-    const uint16_t *big_f_slots = basis[2].at;
-    const uint16_t *big_g_slots = basis[3].at;
+    const uint16_t *big_f_ntt = basis[2].at;
+    const uint16_t *big_g_ntt = basis[3].at;
 
     uint32_t faults = 0;
     /* Modulo q the equation holds by the choice of G. */
     for (size_t i = 0; field.prime != FALCONET_Q && i < FALCONET_N; i++) {
-        uint32_t determinant = (uint32_t)f[i] * big_g_slots[i] +
-                               (uint32_t)g[i] * (FALCONET_SECOND_PRIME - big_f_slots[i]);
+        uint32_t determinant =
+            (uint32_t)f[i] * big_g_ntt[i] + (uint32_t)g[i] * (FALCONET_SECOND_PRIME - big_f_ntt[i]);
         faults |= falconet_second_reduce(determinant) ^ FALCONET_Q;
     }
-    /* Slot i of an adjoint is slot n - 1 - i. */
+    /* NTT value i of an adjoint is NTT value n - 1 - i. */
     for (size_t i = 0, j = FALCONET_N - 1; i < j; i++, j--) {
         uint32_t a = (uint32_t)f[i] * f[j] + (uint32_t)g[i] * g[j];
-        uint32_t b_i = (uint32_t)big_f_slots[i] * f[j] + (uint32_t)big_g_slots[i] * g[j];
-        uint32_t b_j = (uint32_t)big_f_slots[j] * f[i] + (uint32_t)big_g_slots[j] * g[i];
+        uint32_t b_i = (uint32_t)big_f_ntt[i] * f[j] + (uint32_t)big_g_ntt[i] * g[j];
+        uint32_t b_j = (uint32_t)big_f_ntt[j] * f[i] + (uint32_t)big_g_ntt[j] * g[i];
         gram[0].at[i] = (uint16_t)falconet_fixed_reduce(a, field.prime, field.reciprocal);
         gram[0].at[j] = gram[0].at[i];
         gram[1].at[i] = (uint16_t)falconet_fixed_reduce(b_i, field.prime, field.reciprocal);
@@ -99,8 +99,9 @@ FALCONET_INLINE int32_t from_residues(uint32_t modulo_q, uint32_t modulo_p)
 }
 
 /* No coefficient of a, b or fG - gF exceeds 2n 127^2 < 2^25, so two primes settle them all. */
-falconet_status falconet_fixed_gram(falconet_gram_scratch *scratch, int16_t a[FALCONET_FIXED_SLOTS],
-                                    int8_t spare[FALCONET_N], const uint8_t *sk)
+falconet_status falconet_fixed_gram(falconet_gram_scratch *scratch,
+                                    int16_t a[FALCONET_FIXED_FFT_SIZE], int8_t spare[FALCONET_N],
+                                    const uint8_t *sk)
 {
     falconet_status status = falconet_key_open(&scratch->rest.key, sk);
     if (status != FALCONET_OK) {
@@ -117,9 +118,9 @@ falconet_status falconet_fixed_gram(falconet_gram_scratch *scratch, int16_t a[FA
     smalls[1] = key_bytes(b + FALCONET_N / 2, sk, FALCONET_SMALL_G);
     smalls[2] = key_bytes(NULL, sk, FALCONET_BIG_F);
     smalls[3] = (const uint8_t *)spare;
-    uint32_t faults = gram_slots(modulo_q, scratch->basis, smalls, field_q);
-    faults |= gram_slots(modulo_p, scratch->basis, smalls, field_p);
-    if (falconet_reveal_any(FALCONET_PUBLIC_KEY_INVALID, faults)) {
+    uint32_t faults = gram_ntt(modulo_q, scratch->basis, smalls, field_q);
+    faults |= gram_ntt(modulo_p, scratch->basis, smalls, field_p);
+    if (falconet_declassify_any(FALCONET_PUBLIC_KEY_INVALID, faults)) {
         return FALCONET_ERROR_KEY_INCONSISTENT;
     }
     for (size_t i = 0; i < 2; i++) {
@@ -129,12 +130,12 @@ falconet_status falconet_fixed_gram(falconet_gram_scratch *scratch, int16_t a[FA
     /* The constant term of a is the squared norm of (f, g), and no other is larger. */
     int32_t margin =
         FALCONET_FIXED_FG_NORM_BOUND - from_residues(modulo_q[0].at[0], modulo_p[0].at[0]);
-    if (falconet_reveal_any(FALCONET_PUBLIC_KEY_INVALID,
-                            falconet_mask_negative((uint32_t)margin))) {
+    if (falconet_declassify_any(FALCONET_PUBLIC_KEY_INVALID,
+                                falconet_mask_negative((uint32_t)margin))) {
         return FALCONET_ERROR_KEY_RANGE;
     }
-    for (size_t j = 0, r = 0; j < FALCONET_FIXED_SLOTS; j++, r = next_reversed(r)) {
-        size_t upper = r + FALCONET_FIXED_SLOTS;
+    for (size_t j = 0, r = 0; j < FALCONET_FIXED_FFT_SIZE; j++, r = next_reversed(r)) {
+        size_t upper = r + FALCONET_FIXED_FFT_SIZE;
         a[j] = (int16_t)from_residues(modulo_q[0].at[r], modulo_p[0].at[r]);
         b[2 * j] = from_residues(modulo_q[1].at[r], modulo_p[1].at[r]);
         b[2 * j + 1] = from_residues(modulo_q[1].at[upper], modulo_p[1].at[upper]);
@@ -143,11 +144,11 @@ falconet_status falconet_fixed_gram(falconet_gram_scratch *scratch, int16_t a[FA
 }
 
 /* product = c small, modulo q. */
-static void point_product(falconet_poly *product, const falconet_poly *point_slots,
+static void point_product(falconet_poly *product, const falconet_poly *point_ntt,
                           const uint8_t *small)
 {
-    small_slots(product, small, FALCONET_Q);
-    falconet_ntt_multiply(product, point_slots);
+    small_ntt(product, small, FALCONET_Q);
+    falconet_ntt_multiply(product, point_ntt);
     falconet_inverse_ntt(product);
 }
 
@@ -158,9 +159,9 @@ void falconet_fixed_fractions(int16_t w[FALCONET_N], const falconet_poly *c, con
     spare[1] = *c;
     falconet_ntt(spare + 1);
     point_product(spare, spare + 1, key_bytes(spare, sk, part));
-    for (size_t j = 0, r = 0; j < FALCONET_FIXED_SLOTS; j++, r = next_reversed(r)) {
+    for (size_t j = 0, r = 0; j < FALCONET_FIXED_FFT_SIZE; j++, r = next_reversed(r)) {
         w[2 * j] = (int16_t)(sign * spare->at[r]);
-        w[2 * j + 1] = (int16_t)(sign * spare->at[r + FALCONET_FIXED_SLOTS]);
+        w[2 * j + 1] = (int16_t)(sign * spare->at[r + FALCONET_FIXED_FFT_SIZE]);
     }
 }
 
@@ -184,17 +185,17 @@ void falconet_fixed_short_vector(falconet_fixed_vector *scratch, const int16_t z
     const uint8_t *big_f = key_bytes(NULL, sk, FALCONET_BIG_F);
     point_product(first, terms, big_f);
     point_product(second, terms, f);
-    for (size_t j = 0, r = 0; j < FALCONET_FIXED_SLOTS; j++, r = next_reversed(r)) {
+    for (size_t j = 0, r = 0; j < FALCONET_FIXED_FFT_SIZE; j++, r = next_reversed(r)) {
         for (size_t part = 0; part < 2; part++) {
-            size_t i = r + part * FALCONET_FIXED_SLOTS;
+            size_t i = r + part * FALCONET_FIXED_FFT_SIZE;
             first->at[i] = coordinate(z0[2 * j + part], -first->at[i]);
             second->at[i] = coordinate(z1[2 * j + part], second->at[i]);
         }
     }
     falconet_second_ntt(first);
     falconet_second_ntt(second);
-    small_slots(terms, f, FALCONET_SECOND_PRIME);
-    small_slots(terms + 1, big_f, FALCONET_SECOND_PRIME);
+    small_ntt(terms, f, FALCONET_SECOND_PRIME);
+    small_ntt(terms + 1, big_f, FALCONET_SECOND_PRIME);
     for (size_t i = 0; i < FALCONET_N; i++) {
         first->at[i] = (uint16_t)falconet_second_reduce((uint32_t)first->at[i] * terms[0].at[i] +
                                                         (uint32_t)second->at[i] * terms[1].at[i]);

@@ -29,8 +29,9 @@ typedef struct {
  *
  * Ensures: scratch->rest.gram.b holds b, in the order of the leaves. a[j] is coefficient r of a.
  */
-falconet_status falconet_fixed_gram(falconet_gram_scratch *scratch, int16_t a[FALCONET_FIXED_SLOTS],
-                                    int8_t spare[FALCONET_N], const uint8_t *sk);
+falconet_status falconet_fixed_gram(falconet_gram_scratch *scratch,
+                                    int16_t a[FALCONET_FIXED_FFT_SIZE], int8_t spare[FALCONET_N],
+                                    const uint8_t *sk);
 
 /*
  * q times the fraction of a half's target, in the order of the leaves and below q in size:

@@ -44,10 +44,10 @@ FALCONET_INLINE uint64_t leaf_fraction(falconet_fixed centre)
 }
 
 /* Store one part's sample, add to the length, and return the residue. */
-FALCONET_INLINE falconet_fixed leaf_settle(falconet_fixed_walker *walker, size_t part,
+FALCONET_INLINE falconet_fixed leaf_settle(falconet_fixed_ffsampling_state *state, size_t part,
                                            falconet_fixed centre, uint64_t kappa, int32_t z)
 {
-    walker->samples[part] = (int16_t)((int32_t)falconet_fixed_down(centre, LEAF_FRACTION_BITS) + z);
+    state->samples[part] = (int16_t)((int32_t)falconet_fixed_down(centre, LEAF_FRACTION_BITS) + z);
     falconet_fixed residue =
         falconet_fixed_sub(leaf_fraction(centre) >> (FALCONET_FIXED_RESIDUE_BITS + 1),
                            falconet_fixed_of(z, UINT64_C(1) << (63 - FALCONET_FIXED_RESIDUE_BITS)));
@@ -55,7 +55,7 @@ FALCONET_INLINE falconet_fixed leaf_settle(falconet_fixed_walker *walker, size_t
     /* The leaves' directions are orthogonal, and this one's length is in proportion to kappa. */
     int32_t miss = (int32_t)falconet_fixed_down(residue, 46 - FALCONET_FIXED_RESIDUE_BITS);
     int32_t step = (int32_t)(falconet_mul_wide_signed(miss, (int32_t)(kappa >> 33)) >> 32);
-    walker->length += (uint64_t)falconet_mul_wide_signed(step, step);
+    state->length += (uint64_t)falconet_mul_wide_signed(step, step);
     return residue;
 }
 

@@ -1,20 +1,20 @@
 #include "falconet_fixed_sampler.h"
-#include "falconet_bernoulli.h"
+#include "falconet_berexp.h"
 #include "falconet_sampler_kernels.h"
 
 /* Sealed, as its callers may be assembly, which link-time optimisation does not see. */
-FALCONET_SEALED int32_t falconet_fixed_sample(falconet_fixed_sampler *sampler,
-                                              falconet_fixed_gaussian *gaussian)
+FALCONET_SEALED int32_t falconet_fixed_samplerz(falconet_fixed_sampler *sampler,
+                                                falconet_fixed_gaussian *gaussian)
 {
     falconet_random *random = sampler->random;
     for (unsigned left = sampler->stalled ? 0 : FALCONET_MOST_TRIALS; left > 0; left--) {
         uint32_t uniform[3];
-        uint32_t side = falconet_random_trial(random, uniform);
-        uint32_t size = falconet_base_sample(uniform[0], uniform[1], uniform[2]);
-        uint64_t y = falconet_fixed_trial(gaussian, size, side);
-        if (falconet_bernoulli(random, y, gaussian->halvings)) {
+        uint32_t b = falconet_random_trial(random, uniform);
+        uint32_t z0 = falconet_basesampler(uniform[0], uniform[1], uniform[2]);
+        uint64_t y = falconet_fixed_trial(gaussian, z0, b);
+        if (falconet_berexp(random, y, gaussian->s)) {
             /* size + 1 on the right side, -size on the left. */
-            return (int32_t)((size ^ falconet_opaque(side - 1)) + 1);
+            return (int32_t)((z0 ^ falconet_opaque(b - 1)) + 1);
         }
     }
     sampler->stalled = 1;

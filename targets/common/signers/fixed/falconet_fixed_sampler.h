@@ -22,6 +22,6 @@ FALCONET_INLINE void falconet_fixed_set_width(falconet_fixed_gaussian *gaussian,
  * Ensures: a result from -18 to 19.
  * Timing:  reveals the trials' verdicts, whose law depends on neither centre, width nor result.
  */
-int32_t falconet_fixed_sample(falconet_fixed_sampler *sampler, falconet_fixed_gaussian *gaussian);
+int32_t falconet_fixed_samplerz(falconet_fixed_sampler *sampler, falconet_fixed_gaussian *gaussian);
 
 #endif

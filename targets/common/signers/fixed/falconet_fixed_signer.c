@@ -25,22 +25,22 @@ falconet_status falconet_fixed_open(falconet_fixed_area *area, const uint8_t *sk
     }
     falconet_reuse(area);
     falconet_fixed *e = area->phase.first.e;
-    falconet_fixed_diagonal_slots(e, area->a, FALCONET_FIXED_SLOTS);
+    falconet_fixed_diagonal_fft(e, area->a, FALCONET_FIXED_FFT_SIZE);
     uint32_t faults = 0;
-    for (size_t j = 0; j < FALCONET_FIXED_SLOTS; j++) {
-        faults |= is_below(e[j], FALCONET_FIXED_LEAST_SLOT);
+    for (size_t j = 0; j < FALCONET_FIXED_FFT_SIZE; j++) {
+        faults |= is_below(e[j], FALCONET_FIXED_LEAST_FFT_VALUE);
     }
-    if (falconet_reveal_any(FALCONET_PUBLIC_KEY_INVALID, faults)) {
+    if (falconet_declassify_any(FALCONET_PUBLIC_KEY_INVALID, faults)) {
         return FALCONET_ERROR_KEY_RANGE;
     }
-    /* The last leaf is the harmonic mean of the slots, and the least of all leaves. */
+    /* The last leaf is the harmonic mean of the FFT values, and the least of all leaves. */
     falconet_fixed *last = area->phase.first.t;
-    falconet_fixed_diagonal(e, FALCONET_FIXED_HALF, last);
+    falconet_fixed_ldl(e, FALCONET_FIXED_HALF, last);
     for (size_t half = FALCONET_FIXED_HALF / 2; half > 0; half /= 2) {
-        falconet_fixed_diagonal(last, half, last);
+        falconet_fixed_ldl(last, half, last);
     }
-    if (falconet_reveal_any(FALCONET_PUBLIC_KEY_INVALID,
-                            is_below(*last, FALCONET_FIXED_LEAST_LEAF))) {
+    if (falconet_declassify_any(FALCONET_PUBLIC_KEY_INVALID,
+                                is_below(*last, FALCONET_FIXED_LEAST_LEAF))) {
         return FALCONET_ERROR_KEY_RANGE;
     }
     return FALCONET_OK;
@@ -53,14 +53,15 @@ static const falconet_fixed *root_lambdas(falconet_fixed *e, const falconet_fixe
     if (expansion != NULL) {
         return expansion->tree;
     }
-    falconet_fixed_diagonal_slots(e, area->a, FALCONET_FIXED_SLOTS);
-    falconet_fixed_diagonal(e, FALCONET_FIXED_HALF, e);
+    falconet_fixed_diagonal_fft(e, area->a, FALCONET_FIXED_FFT_SIZE);
+    falconet_fixed_ldl(e, FALCONET_FIXED_HALF, e);
     return e + FALCONET_FIXED_HALF;
 }
 
 /* Walk the root's first or second child. Without an expansion, e holds its diagonal. */
-static void walk_quarter(falconet_fixed_walker *walker, falconet_fixed *t, falconet_fixed *e,
-                         const falconet_fixed_expansion *expansion, size_t child)
+static void ffsampling_quarter(falconet_fixed_ffsampling_state *state, falconet_fixed *t,
+                               falconet_fixed *e, const falconet_fixed_expansion *expansion,
+                               size_t child)
 {
     falconet_fixed_node node;
     falconet_fixed *spare = NULL;
@@ -70,22 +71,23 @@ static void walk_quarter(falconet_fixed_walker *walker, falconet_fixed *t, falco
     } else {
         node.diagonal = e;
         /* Only the second half still needs the root's lambdas, which follow the diagonal. */
-        spare = e + (walker->mirror ? FALCONET_FIXED_HALF : 2 * FALCONET_FIXED_HALF);
+        spare = e + (state->mirror ? FALCONET_FIXED_HALF : 2 * FALCONET_FIXED_HALF);
     }
-    falconet_fixed_walk(walker, t, node, CHILD_LEVEL, spare);
+    falconet_fixed_ffsampling(state, t, node, CHILD_LEVEL, spare);
 }
 
 /* z1. Its target is 0 but for the fractions, and its residue is not needed: half a t will do. */
-static FALCONET_NOINLINE void first_half(falconet_fixed_walker *walker, falconet_fixed_area *area,
+static FALCONET_NOINLINE void first_half(falconet_fixed_ffsampling_state *state,
+                                         falconet_fixed_area *area,
                                          const falconet_fixed_expansion *expansion)
 {
     falconet_fixed *t = area->phase.first.t;
     falconet_fixed *e = area->phase.first.e;
-    walker->fractions = area->phase.first.w1 + FALCONET_N;
-    walker->samples = area->phase.first.z1 + FALCONET_N;
-    walker->mirror = UINT32_MAX;
+    state->fractions = area->phase.first.w1 + FALCONET_N;
+    state->samples = area->phase.first.z1 + FALCONET_N;
+    state->mirror = UINT32_MAX;
     memset(t, 0, sizeof area->phase.first.t);
-    walk_quarter(walker, t, e, expansion, 0);
+    ffsampling_quarter(state, t, e, expansion, 0);
 
     const falconet_fixed *lambda = root_lambdas(e, area, expansion);
     falconet_fixed_twist(t, FALCONET_FIXED_HALF);
@@ -93,7 +95,7 @@ static FALCONET_NOINLINE void first_half(falconet_fixed_walker *walker, falconet
         t[i] = falconet_fixed_product(falconet_fixed_digits(t[i]),
                                       falconet_fixed_digits(lambda[i / 2]), -1);
     }
-    walk_quarter(walker, t, e, expansion, 1);
+    ffsampling_quarter(state, t, e, expansion, 1);
     /* In an acceptable attempt, these are below 91 in size. */
     for (size_t i = 0; i < FALCONET_N; i++) {
         area->z1[i] = (int8_t)area->phase.first.z1[i];
@@ -106,9 +108,9 @@ static FALCONET_NOINLINE void second_target(falconet_fixed_area *area,
     falconet_fixed *t = area->phase.middle.t;
     falconet_fixed *spare = area->phase.middle.spare;
     if (expansion == NULL) {
-        falconet_fixed_cross_slots(t, area->phase.first.b);
+        falconet_fixed_cross_fft(t, area->phase.first.b);
         falconet_reuse(area);
-        falconet_fixed_diagonal_slots(spare, area->a, FALCONET_FIXED_SLOTS);
+        falconet_fixed_diagonal_fft(spare, area->a, FALCONET_FIXED_FFT_SIZE);
         falconet_fixed_ratio(t, spare);
     }
     falconet_reuse(area);
@@ -116,23 +118,24 @@ static FALCONET_NOINLINE void second_target(falconet_fixed_area *area,
                                  area->z1, spare);
 }
 
-static FALCONET_NOINLINE void second_half(falconet_fixed_walker *walker, falconet_fixed_area *area,
+static FALCONET_NOINLINE void second_half(falconet_fixed_ffsampling_state *state,
+                                          falconet_fixed_area *area,
                                           const falconet_fixed_expansion *expansion)
 {
     falconet_fixed *t = area->phase.second.t;
     falconet_fixed *e = area->phase.second.spare.e;
-    walker->samples = area->phase.second.w0 + FALCONET_N;
-    walker->fractions = walker->samples;
-    walker->mirror = 0;
+    state->samples = area->phase.second.w0 + FALCONET_N;
+    state->fractions = state->samples;
+    state->mirror = 0;
     const falconet_fixed *lambda = root_lambdas(e, area, expansion);
-    falconet_fixed_split(t, FALCONET_FIXED_HALF);
-    walk_quarter(walker, t + 2 * FALCONET_FIXED_HALF, e, expansion, 1);
+    falconet_fixed_splitfft(t, FALCONET_FIXED_HALF);
+    ffsampling_quarter(state, t + 2 * FALCONET_FIXED_HALF, e, expansion, 1);
 
     falconet_fixed_couple(t, FALCONET_FIXED_HALF, lambda, 0);
     if (expansion == NULL) {
-        falconet_fixed_diagonal_slots(e, area->a, FALCONET_FIXED_HALF);
+        falconet_fixed_diagonal_fft(e, area->a, FALCONET_FIXED_HALF);
     }
-    walk_quarter(walker, t, e, expansion, 0);
+    ffsampling_quarter(state, t, e, expansion, 0);
 }
 
 /* s2 h as a verifier gets it, so that the norm test passes nothing but a valid signature. */
@@ -154,28 +157,28 @@ falconet_status falconet_fixed_attempt(falconet_signing *signing, const uint8_t 
 {
     falconet_fixed_area *area = falconet_signer_area(signing);
     const falconet_poly *c = &signing->point.c;
-    falconet_fixed_walker walker;
-    falconet_status status = falconet_leaf_sampler_start(&walker.sampler, &signing->random);
+    falconet_fixed_ffsampling_state state;
+    falconet_status status = falconet_leaf_sampler_start(&state.sampler, &signing->random);
     if (status != FALCONET_OK) {
         return status;
     }
-    walker.length = 0;
+    state.length = 0;
 
     falconet_fixed_fractions(area->phase.first.w1, c, sk, FALCONET_SMALL_F, area->phase.polys);
     falconet_reuse(area);
-    first_half(&walker, area, expansion);
+    first_half(&state, area, expansion);
     second_target(area, expansion);
     falconet_reuse(area);
     falconet_fixed_fractions(area->phase.second.w0, c, sk, FALCONET_BIG_F,
                              area->phase.second.spare.polys);
     falconet_reuse(area);
-    second_half(&walker, area, expansion);
-    status = falconet_leaf_sampler_end(&walker.sampler);
+    second_half(&state, area, expansion);
+    status = falconet_leaf_sampler_end(&state.sampler);
     if (status != FALCONET_OK) {
         return status;
     }
     /* Beyond this limit a value may have overflowed, and the true vector is too long anyway. */
-    uint32_t spoiled = is_below(FALCONET_FIXED_LENGTH_LIMIT, walker.length);
+    uint32_t spoiled = is_below(FALCONET_FIXED_LENGTH_LIMIT, state.length);
     falconet_reuse(area);
     falconet_fixed_short_vector(&area->phase.vector, area->phase.second.w0, area->z1, c, sk,
                                 spoiled);

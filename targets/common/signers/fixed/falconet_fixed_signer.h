@@ -4,14 +4,14 @@
 
 #include "falconet_fixed_fft.h"
 #include "falconet_fixed_lattice.h"
-#include "falconet_fixed_walk.h"
+#include "falconet_fixed_ffsampling.h"
 #include "falconet_signer.h"
 
 /* A stored format: any change needs a new revision of the signer. */
 typedef struct {
     falconet_fixed ratio[FALCONET_N];
     falconet_fixed tree[FALCONET_FIXED_TREE_SIZE(FALCONET_FIXED_LEVELS)];
-    falconet_poly h; /* slots */
+    falconet_poly h; /* NTT values */
 } falconet_fixed_expansion;
 
 /*
@@ -23,7 +23,7 @@ typedef struct {
         falconet_gram_scratch gram;
         falconet_poly polys[2];
         struct {
-            falconet_fixed t[FALCONET_FIXED_SLOTS], e[FALCONET_FIXED_SLOTS];
+            falconet_fixed t[FALCONET_FIXED_FFT_SIZE], e[FALCONET_FIXED_FFT_SIZE];
             int32_t b[FALCONET_N];
             int16_t z1[FALCONET_N], w1[FALCONET_N];
         } first;
@@ -42,7 +42,7 @@ typedef struct {
         falconet_signing_scratch between_attempts;
     } phase;
     int8_t z1[FALCONET_N];
-    int16_t a[FALCONET_FIXED_SLOTS];
+    int16_t a[FALCONET_FIXED_FFT_SIZE];
 } falconet_fixed_area;
 
 /*

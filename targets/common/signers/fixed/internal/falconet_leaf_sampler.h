@@ -7,7 +7,7 @@
 
 typedef falconet_fixed_sampler falconet_leaf_sampler;
 
-/* Its place in falconet_fixed_walker, for the assembly. */
+/* Its place in falconet_fixed_ffsampling_state, for the assembly. */
 #define FALCONET_LEAF_SAMPLER_AT 20
 
 FALCONET_INLINE falconet_status falconet_leaf_sampler_start(falconet_leaf_sampler *sampler,

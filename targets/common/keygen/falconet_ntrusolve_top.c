@@ -1,28 +1,28 @@
 /*
  * Depth 0, where every number fits one prime. F and G are never stored before they are reduced:
- * their slots are formed from those of depth 1 when they are needed.
+ * their NTT values are formed from those of depth 1 when they are needed.
  */
-#include "falconet_solver.h"
+#include "falconet_babai.h"
 
 #define TOP_PAIRS (FALCONET_N / 2)
 #define SOLUTION_LIMIT 127
 
-static void slots_of_small(uint32_t *slots, const int8_t *small, const falconet_prime *prime)
+static void rns_ntt_of_small(uint32_t *ntt_values, const int8_t *small, const falconet_prime *prime)
 {
     for (size_t j = 0; j < FALCONET_N; j++) {
-        slots[j] = falconet_rns_lift((uint32_t)small[j], prime->modulus);
+        ntt_values[j] = falconet_rns_lift((uint32_t)small[j], prime->modulus);
     }
-    falconet_rns_ntt(slots, FALCONET_LOGN, prime);
+    falconet_rns_ntt(ntt_values, FALCONET_LOGN, prime);
 }
 
-/* Turn slots that hold one factor 1/R into centred coefficients. */
-static int32_t *integers_of_slots(uint32_t *slots, const falconet_prime *prime)
+/* Turn NTT values that hold one factor 1/R into centred coefficients. */
+static int32_t *integers_of_ntt(uint32_t *ntt_values, const falconet_prime *prime)
 {
-    falconet_rns_inverse_ntt(slots, FALCONET_LOGN, prime);
+    falconet_rns_inverse_ntt(ntt_values, FALCONET_LOGN, prime);
     for (size_t j = 0; j < FALCONET_N; j++) {
-        slots[j] = (uint32_t)falconet_rns_centre(slots[j], prime->modulus);
+        ntt_values[j] = (uint32_t)falconet_rns_centre(ntt_values[j], prime->modulus);
     }
-    return (int32_t *)slots;
+    return (int32_t *)ntt_values;
 }
 
 /* (ab + cd)/R */
@@ -34,7 +34,7 @@ static uint32_t sum_of_products(uint32_t a, uint32_t b, uint32_t c, uint32_t d,
         falconet_rns_fold(falconet_mul_wide(a, b) + falconet_mul_wide(c, d), m) - m.p, m);
 }
 
-/* The slots of F f* + G g* and of f f* + g g*, divided by R. */
+/* The NTT values of F f* + G g* and of f f* + g g*, divided by R. */
 static void project(uint32_t *numerator, uint32_t *denominator, const uint32_t *deeper,
                     const uint32_t *f, const uint32_t *g, const falconet_prime *prime)
 {
@@ -50,17 +50,18 @@ static void project(uint32_t *numerator, uint32_t *denominator, const uint32_t *
     }
 }
 
-/* The slots of deeper(x^2) other(-x) - x own, divided by R. */
+/* The NTT values of deeper(x^2) other(-x) - x own, divided by R. */
 static void lift_and_reduce(uint32_t *result, const uint32_t *deeper, const uint32_t *other,
-                            const uint32_t *x, const uint32_t *own, const falconet_prime *prime)
+                            const uint32_t *k, const uint32_t *own, const falconet_prime *prime)
 {
     for (size_t j = 0; j < FALCONET_N; j++) {
-        uint32_t minus_x = prime->modulus.p - x[j];
-        result[j] = sum_of_products(deeper[j / 2], other[j ^ 1], minus_x, own[j], prime);
+        uint32_t minus_k = prime->modulus.p - k[j];
+        result[j] = sum_of_products(deeper[j / 2], other[j ^ 1], minus_k, own[j], prime);
     }
 }
 
-/* Non-zero unless fG - gF = q modulo the prime, for slots of F and G that hold a factor 1/R. */
+/* Non-zero unless fG - gF = q modulo the prime, for NTT values of F and G that hold a factor 1/R.
+ */
 static uint32_t equation_faults(const uint32_t *f, const uint32_t *g, const uint32_t *big_f,
                                 const uint32_t *big_g, const falconet_prime *prime)
 {
@@ -73,37 +74,37 @@ static uint32_t equation_faults(const uint32_t *f, const uint32_t *g, const uint
     return faults;
 }
 
-int falconet_solve_top(const falconet_candidate *candidate, uint32_t *pool)
+int falconet_ntrusolve_top(const falconet_candidate *candidate, uint32_t *pool)
 {
     uint32_t *deeper = pool;
-    uint32_t *x = deeper + FALCONET_N;
-    uint32_t *spare = x + FALCONET_N;
+    uint32_t *k = deeper + FALCONET_N;
+    uint32_t *spare = k + FALCONET_N;
     uint32_t *f = spare + FALCONET_N;
     uint32_t *g = f + FALCONET_N;
     falconet_big_poly deeper_f = {deeper, 1, FALCONET_LOGN - 1};
     falconet_prime prime;
     falconet_rns_prime(&prime, 0);
 
-    slots_of_small(f, candidate->f, &prime);
-    slots_of_small(g, candidate->g, &prime);
-    falconet_rns_slots(deeper, &deeper_f, &prime);
-    uint32_t faults = falconet_solver_complete(deeper, f, g, &prime, spare);
-    project(x, spare, deeper, f, g, &prime);
-    int32_t *quotient = integers_of_slots(x, &prime);
-    falconet_solver_divide(quotient, integers_of_slots(spare, &prime), f);
+    rns_ntt_of_small(f, candidate->f, &prime);
+    rns_ntt_of_small(g, candidate->g, &prime);
+    falconet_rns_ntt_of_words(deeper, &deeper_f, &prime);
+    uint32_t faults = falconet_babai_complete_g(deeper, f, g, &prime, spare);
+    project(k, spare, deeper, f, g, &prime);
+    int32_t *quotient = integers_of_ntt(k, &prime);
+    falconet_babai_quotient(quotient, integers_of_ntt(spare, &prime), f);
     falconet_reuse(pool);
 
-    falconet_rns_of_integers(x, quotient, FALCONET_N, prime.modulus);
-    falconet_rns_ntt(x, FALCONET_LOGN, &prime);
-    slots_of_small(f, candidate->f, &prime);
-    slots_of_small(g, candidate->g, &prime);
-    lift_and_reduce(spare, deeper, g, x, f, &prime);
-    lift_and_reduce(x, deeper + TOP_PAIRS, f, x, g, &prime);
+    falconet_rns_of_integers(k, quotient, FALCONET_N, prime.modulus);
+    falconet_rns_ntt(k, FALCONET_LOGN, &prime);
+    rns_ntt_of_small(f, candidate->f, &prime);
+    rns_ntt_of_small(g, candidate->g, &prime);
+    lift_and_reduce(spare, deeper, g, k, f, &prime);
+    lift_and_reduce(k, deeper + TOP_PAIRS, f, k, g, &prime);
 
     /* Once F and G are small, the equation modulo the prime is the equation in integers. */
-    faults |= equation_faults(f, g, spare, x, &prime);
-    const int32_t *big_f = integers_of_slots(spare, &prime);
-    const int32_t *big_g = integers_of_slots(x, &prime);
+    faults |= equation_faults(f, g, spare, k, &prime);
+    const int32_t *big_f = integers_of_ntt(spare, &prime);
+    const int32_t *big_g = integers_of_ntt(k, &prime);
     uint8_t *output = (uint8_t *)pool;
     for (size_t j = 0; j < FALCONET_N; j++) {
         faults |= falconet_beyond(big_f[j], SOLUTION_LIMIT);

@@ -15,8 +15,8 @@ from falconet.cache import Store
 from falconet.cli.main import run
 from falconet.errors import CheckError
 from falconet.explore import trials
-from falconet.explore.front import full_front, pruned_front
 from falconet.explore.lab import Lab, laboratory
+from falconet.explore.pareto import full_front, pruned_front
 from falconet.kernels.parts import Table
 from falconet.machine.elf import Image
 from falconet.plan.library import plan_library

@@ -109,9 +109,9 @@ def test_the_solver_rejects_resultants_with_a_common_factor(generator, method):
     f, g, big_f = built.basis(seed_of(0))
     pool = (ctypes.c_uint64 * (built.work_bytes // 8))()
 
-    assert built.library.falconet_solve((ctypes.c_int8 * 128)(*f, *g), pool) == 1
+    assert built.library.falconet_ntrusolve((ctypes.c_int8 * 128)(*f, *g), pool) == 1
     assert split_basis(pool, 6)[0] == big_f
-    assert built.library.falconet_solve((ctypes.c_int8 * 128)(*f, *model.adjoint(f)), pool) == 0
+    assert built.library.falconet_ntrusolve((ctypes.c_int8 * 128)(*f, *model.adjoint(f)), pool) == 0
 
 
 @pytest.mark.parametrize(
@@ -159,7 +159,7 @@ def test_far_more_than_one_candidate_in_512_is_accepted(generator, logn, method)
     library.falconet_shake_finish(stream)
     accepted = sum(
         library.falconet_next_candidate(candidate, stream, pool)
-        and library.falconet_solve(candidate, pool)
+        and library.falconet_ntrusolve(candidate, pool)
         for _ in range(10 * 512)
     )
     assert accepted >= 25
@@ -190,7 +190,7 @@ def test_the_cortex_m4_finds_the_key_that_the_host_does(tmp_path, generator, log
     size, seed = keygen_work_bytes(FALCON, logn, method), seed_of(1)
     work = machine.allocate(bytes(size) + GUARD)
 
-    call = machine.call("falconet_find_basis", work, machine.allocate(seed), len(seed))
+    call = machine.call("falconet_ntrugen", work, machine.allocate(seed), len(seed))
 
     assert call.value == 1
     assert split_basis(machine.read(work, size), logn) == generator(logn, method).basis(seed)

@@ -11,14 +11,14 @@ from falconet.explore.prediction import FLASH, RAM, SPEED, Indices, Numbers
 from falconet.explore.search import BATCH, DEFAULT_EFFORT, Failure, Search, require_emulated
 from falconet.explore.survey import branches
 from falconet.explore.trials import Trial, trial
-from falconet.report.points import front
+from falconet.report.points import pareto_front
 from falconet.spec.model import Spec
 
 MOST_ENUMERATED = 10_000
 
 
 @dataclass(frozen=True)
-class Front:
+class ParetoFront:
     """`points` rise in flash. No two have the same costs.
 
     `left_out` candidates might still be on the front. The best of them is predicted to gain the
@@ -35,7 +35,7 @@ class Front:
     speed_error: float | None = None
 
 
-def pruned_front(lab: Lab, spec: Spec, operation: str, effort: int | None = None) -> Front:
+def pruned_front(lab: Lab, spec: Spec, operation: str, effort: int | None = None) -> ParetoFront:
     """Measure where the front gains most, until nothing more can be on it or `effort` is spent."""
     search = Search(lab, spec, operation, peak=False)
     effort = effort or DEFAULT_EFFORT[operation]
@@ -47,7 +47,7 @@ def pruned_front(lab: Lab, spec: Spec, operation: str, effort: int | None = None
         raise search.failures[0].error
     predicted, measured = search.predicted(), search.measured
     errors = predicted[list(search.trials), SPEED] / measured[:, SPEED] - 1
-    return Front(
+    return ParetoFront(
         _distinct_front(search.trials.values()),
         search.failures,
         candidates=search.size,
@@ -58,7 +58,7 @@ def pruned_front(lab: Lab, spec: Spec, operation: str, effort: int | None = None
     )
 
 
-def full_front(lab: Lab, spec: Spec, operation: str) -> Front:
+def full_front(lab: Lab, spec: Spec, operation: str) -> ParetoFront:
     """Measure every build, and predict nothing."""
     require_emulated(spec)
     every = [branch for levels in branches(lab, spec) for branch in levels]
@@ -78,7 +78,7 @@ def full_front(lab: Lab, spec: Spec, operation: str) -> Front:
     if len(failures) == size:
         raise failures[0].error
     points = _distinct_front(result for result in results if isinstance(result, Trial))
-    return Front(points, failures, candidates=size, measured=size)
+    return ParetoFront(points, failures, candidates=size, measured=size)
 
 
 def _hopeful(search: Search) -> Indices:
@@ -114,4 +114,4 @@ def _distinct_front(trials: Iterable[Trial]) -> list[Trial]:
     for one in trials:
         costs = one.costs
         by_costs.setdefault((costs.flash, costs.speed, costs.ram + costs.code_ram), one)
-    return [by_costs[costs] for costs in front(by_costs, lambda costs: costs)]
+    return [by_costs[costs] for costs in pareto_front(by_costs, lambda costs: costs)]

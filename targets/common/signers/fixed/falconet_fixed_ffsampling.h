@@ -6,11 +6,11 @@
  * The first half of a signature belongs to the diagonal q^2/a. Its tree is the mirror image of that
  * of a: children swapped, lambda negated, and each leaf x replaced by q^2/x. So only a has a tree.
  *
- * A node at level l has 2^l slots. Stored, it is its lambdas, its first child, then its second
+ * A node at level l has 2^l FFT values. Stored, it is its lambdas, its first child, then its second
  * child; or at level 0, the leaf.
  */
-#ifndef FALCONET_FIXED_WALK_H
-#define FALCONET_FIXED_WALK_H
+#ifndef FALCONET_FIXED_FFSAMPLING_H
+#define FALCONET_FIXED_FFSAMPLING_H
 
 #include "falconet_fixed_bottom.h"
 
@@ -23,16 +23,15 @@ typedef union {
 } falconet_fixed_node;
 
 /*
- * Walk a node at this level. `spare` has room for as many numbers as it has slots, or is NULL if
- * the node is stored.
+ * Walk a node at this level. `spare` has room for as many numbers as it has FFT values, or is NULL
+ * if the node is stored.
  *
- * Timing: that of falconet_fixed_sample.
+ * Timing: that of falconet_fixed_samplerz.
  */
-void falconet_fixed_walk(falconet_fixed_walker *walker, falconet_fixed *t, falconet_fixed_node top,
-                         unsigned levels, falconet_fixed *spare);
+void falconet_fixed_ffsampling(falconet_fixed_ffsampling_state *state, falconet_fixed *t,
+                               falconet_fixed_node top, unsigned levels, falconet_fixed *spare);
 
 /* Store the root. Destroys its diagonal. `spare` has room for as many numbers again. */
-void falconet_fixed_store_tree(falconet_fixed *stored, falconet_fixed *diagonal,
-                               falconet_fixed *spare);
+void falconet_fixed_ffldl(falconet_fixed *stored, falconet_fixed *diagonal, falconet_fixed *spare);
 
 #endif

@@ -1,4 +1,4 @@
-#include "falconet_multiples.h"
+#include "falconet_babai_subtract.h"
 #include "falconet_portable.h"
 #include "falconet_rns.h"
 #include "falconet_rns_tables.h"
@@ -7,12 +7,12 @@
 
 /* product = x prepared. Declared apart, so that vector twins can take the definitions' places. */
 static void falconet_ntt_product(const falconet_big_poly *product,
-                                 const falconet_big_poly *prepared, const int32_t *x);
+                                 const falconet_big_poly *prepared, const int32_t *k);
 static void falconet_schoolbook_product(const falconet_big_poly *product,
-                                        const falconet_big_poly *prepared, const int32_t *x);
+                                        const falconet_big_poly *prepared, const int32_t *k);
 
-uint32_t *falconet_prepare_multiples(falconet_big_poly *prepared, const falconet_big_poly *a,
-                                     uint32_t *room)
+uint32_t *falconet_babai_prepare(falconet_big_poly *prepared, const falconet_big_poly *a,
+                                 uint32_t *room)
 {
     prepared->words = room;
     prepared->length = a->length + 1;
@@ -21,7 +21,7 @@ uint32_t *falconet_prepare_multiples(falconet_big_poly *prepared, const falconet
         for (size_t i = 0; i < prepared->length; i++) {
             falconet_prime prime;
             falconet_rns_prime(&prime, i);
-            falconet_rns_slots(falconet_big_row(prepared, i), a, &prime);
+            falconet_rns_ntt_of_words(falconet_big_row(prepared, i), a, &prime);
         }
     } else {
         const uint32_t *top = falconet_big_row(a, a->length - 1);
@@ -35,7 +35,7 @@ uint32_t *falconet_prepare_multiples(falconet_big_poly *prepared, const falconet
 }
 
 FALCONET_PORTABLE(void, falconet_ntt_product)
-(const falconet_big_poly *product, const falconet_big_poly *prepared, const int32_t *x)
+(const falconet_big_poly *product, const falconet_big_poly *prepared, const int32_t *k)
 {
     size_t degree = falconet_big_degree(product);
     for (size_t i = 0; i < product->length; i++) {
@@ -43,11 +43,11 @@ FALCONET_PORTABLE(void, falconet_ntt_product)
         falconet_rns_prime(&prime, i);
         falconet_modulus m = prime.modulus;
         uint32_t *row = falconet_big_row(product, i);
-        const uint32_t *slots = falconet_big_row(prepared, i);
-        falconet_rns_of_integers(row, x, degree, m);
+        const uint32_t *ntt_values = falconet_big_row(prepared, i);
+        falconet_rns_of_integers(row, k, degree, m);
         falconet_rns_ntt(row, product->logn, &prime);
         for (size_t j = 0; j < degree; j++) {
-            row[j] = falconet_rns_mul(row[j], slots[j], m);
+            row[j] = falconet_rns_mul(row[j], ntt_values[j], m);
         }
         falconet_rns_inverse_ntt(row, product->logn, &prime);
     }
@@ -55,35 +55,35 @@ FALCONET_PORTABLE(void, falconet_ntt_product)
 }
 
 /* What coefficient i of the other factor is multiplied by on its way to coefficient j. */
-FALCONET_INLINE int32_t wrapped_factor(const int32_t *x, size_t i, size_t j, size_t degree)
+FALCONET_INLINE int32_t wrapped_factor(const int32_t *k, size_t i, size_t j, size_t degree)
 {
-    return i <= j ? x[j - i] : (int32_t)(0U - (uint32_t)x[degree + j - i]);
+    return i <= j ? k[j - i] : (int32_t)(0U - (uint32_t)k[degree + j - i]);
 }
 
 FALCONET_PORTABLE(void, falconet_schoolbook_product)
-(const falconet_big_poly *product, const falconet_big_poly *prepared, const int32_t *x)
+(const falconet_big_poly *product, const falconet_big_poly *prepared, const int32_t *k)
 {
     size_t degree = falconet_big_degree(product);
     const uint32_t *a = prepared->words;
     memset(product->words, 0, product->length * degree * sizeof(uint32_t));
     for (size_t j = 0; j < degree; j++) {
         for (size_t i = 0; i < degree; i += 2) {
-            falconet_big_multiply_add(product->words + j, a + i, wrapped_factor(x, i, j, degree),
-                                      a + i + 1, wrapped_factor(x, i + 1, j, degree),
+            falconet_big_multiply_add(product->words + j, a + i, wrapped_factor(k, i, j, degree),
+                                      a + i + 1, wrapped_factor(k, i + 1, j, degree),
                                       product->length, degree);
         }
     }
 }
 
-void falconet_subtract_multiple(const falconet_big_poly *target, const falconet_big_poly *prepared,
-                                const int32_t *x, size_t shift, uint32_t *scratch)
+void falconet_babai_subtract(const falconet_big_poly *target, const falconet_big_poly *prepared,
+                             const int32_t *k, size_t shift, uint32_t *scratch)
 {
     falconet_big_poly product = *prepared;
     product.words = scratch;
     if (product.logn >= FALCONET_NTT_PRODUCT_LOGN) {
-        falconet_ntt_product(&product, prepared, x);
+        falconet_ntt_product(&product, prepared, k);
     } else {
-        falconet_schoolbook_product(&product, prepared, x);
+        falconet_schoolbook_product(&product, prepared, k);
     }
     falconet_big_subtract_shifted(target, &product, shift);
 }

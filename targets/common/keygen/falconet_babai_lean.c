@@ -2,9 +2,9 @@
  * Reduction in fixed point, as in FN-DSA. F/f stands in for the exact quotient, so G is not needed
  * until depth 0. Which candidates this fails on decides which key a seed gives.
  */
-#include "falconet_multiples.h"
+#include "falconet_babai_subtract.h"
 #include "falconet_portable.h"
-#include "falconet_solver.h"
+#include "falconet_babai.h"
 #include "falconet_window.h"
 
 /* f is scaled to this many bits less the logarithm of its degree, so that |f|^2 fits. */
@@ -13,32 +13,32 @@
 #define TOP_FRACTION_BITS 22
 
 /* Declared apart, so that vector twins can take the places of the definitions. */
-static void falconet_q32_invert_slots(falconet_q32_complex *v, size_t slots, uint32_t factor);
-static void falconet_q32_multiply_slots(falconet_q32_complex *v, const falconet_q32_complex *by,
-                                        size_t slots);
-static void falconet_q32_divide_slots(falconet_q32_complex *v, const falconet_q32 *divisors);
+static void falconet_q32_invert_values(falconet_q32_complex *v, size_t fft_size, uint32_t factor);
+static void falconet_q32_multiply_values(falconet_q32_complex *v, const falconet_q32_complex *by,
+                                         size_t fft_size);
+static void falconet_q32_divide_values(falconet_q32_complex *v, const falconet_q32 *divisors);
 
 /* v = factor/v, for an integer factor. */
-FALCONET_PORTABLE(void, falconet_q32_invert_slots)
-(falconet_q32_complex *v, size_t slots, uint32_t factor)
+FALCONET_PORTABLE(void, falconet_q32_invert_values)
+(falconet_q32_complex *v, size_t fft_size, uint32_t factor)
 {
-    for (size_t j = 0; j < slots; j++) {
+    for (size_t j = 0; j < fft_size; j++) {
         falconet_q32 norm = falconet_q32_norm(&v[j]);
         v[j].re = falconet_q32_div(v[j].re * factor, norm);
         v[j].im = falconet_q32_div((0 - v[j].im) * factor, norm);
     }
 }
 
-FALCONET_PORTABLE(void, falconet_q32_multiply_slots)
-(falconet_q32_complex *v, const falconet_q32_complex *by, size_t slots)
+FALCONET_PORTABLE(void, falconet_q32_multiply_values)
+(falconet_q32_complex *v, const falconet_q32_complex *by, size_t fft_size)
 {
-    for (size_t j = 0; j < slots; j++) {
+    for (size_t j = 0; j < fft_size; j++) {
         v[j] = falconet_q32_complex_mul(v[j], by[j]);
     }
 }
 
-/* The n/2 slots, each by a real number. */
-FALCONET_PORTABLE(void, falconet_q32_divide_slots)
+/* The n/2 FFT values, each by a real number. */
+FALCONET_PORTABLE(void, falconet_q32_divide_values)
 (falconet_q32_complex *v, const falconet_q32 *divisors)
 {
     for (size_t j = 0; j < FALCONET_N / 2; j++) {
@@ -53,27 +53,27 @@ static falconet_big_poly without_low_words(const falconet_big_poly *a, size_t co
     return top;
 }
 
-/* The slots of 2^e/f, where e is the bit length of f. Returns e, which is secret. */
+/* The FFT values of 2^e/f, where e is the bit length of f. Returns e, which is secret. */
 static uint32_t invert_divisor(falconet_q32_complex *v, const falconet_big_poly *f)
 {
-    size_t slots = falconet_big_degree(f) / 2;
+    size_t fft_size = falconet_big_degree(f) / 2;
     uint32_t length = falconet_window_bit_length(f);
     uint32_t most = DIVISOR_BITS - f->logn;
     uint32_t kept = falconet_select(falconet_mask_negative(length - most), length, most);
     uint32_t factor = falconet_opaque(1U << kept);
     falconet_window_read(v, f, length - kept, f->length);
-    falconet_q32_fft(v, slots);
-    falconet_q32_invert_slots(v, slots, factor);
+    falconet_q32_fft(v, fft_size);
+    falconet_q32_invert_values(v, fft_size, factor);
     return length;
 }
 
 /* The coefficients of v, rounded; v is lost. */
-static void round_q32_slots(int32_t *x, falconet_q32_complex *v, size_t slots)
+static void round_q32_inverse_fft(int32_t *k, falconet_q32_complex *v, size_t fft_size)
 {
-    falconet_q32_inverse_fft(v, slots);
-    for (size_t j = 0; j < slots; j++) {
-        x[j] = falconet_q32_round(v[j].re);
-        x[j + slots] = falconet_q32_round(v[j].im);
+    falconet_q32_inverse_fft(v, fft_size);
+    for (size_t j = 0; j < fft_size; j++) {
+        k[j] = falconet_q32_round(v[j].re);
+        k[j + fft_size] = falconet_q32_round(v[j].im);
     }
 }
 
@@ -94,17 +94,17 @@ static uint32_t drop_top_row(falconet_big_poly *a)
  * At depth 1 the scheme takes F modulo a product of primes, not a power of two. The two differ only
  * once F has overflowed, and then the candidate is rejected either way.
  */
-int falconet_solver_reduce(falconet_big_poly *solution, const falconet_big_poly basis[2],
-                           unsigned depth, uint32_t *scratch)
+int falconet_babai_reduce(falconet_big_poly *solution, const falconet_big_poly basis[2],
+                          unsigned depth, uint32_t *scratch)
 {
-    size_t slots = falconet_big_degree(basis) / 2;
-    size_t used_words = falconet_tower_used_words[depth];
+    size_t fft_size = falconet_big_degree(basis) / 2;
+    size_t used_words = falconet_ntrusolve_used_words[depth];
     size_t ignored = basis->length - used_words;
     falconet_big_poly prepared;
-    scratch = falconet_prepare_multiples(&prepared, basis, scratch);
+    scratch = falconet_babai_prepare(&prepared, basis, scratch);
     falconet_q32_complex *inverse = (falconet_q32_complex *)(void *)scratch;
-    int32_t *x = (int32_t *)(void *)(inverse + slots);
-    uint32_t *rest = (uint32_t *)(x + 2 * slots);
+    int32_t *k = (int32_t *)(void *)(inverse + fft_size);
+    uint32_t *rest = (uint32_t *)(k + 2 * fft_size);
     falconet_q32_complex *quotient = (falconet_q32_complex *)(void *)rest;
 
     falconet_reuse(scratch);
@@ -114,7 +114,7 @@ int falconet_solver_reduce(falconet_big_poly *solution, const falconet_big_poly 
     /* The scheme's first round, at this shift, reads nothing of F and so changes nothing. */
     size_t shift = (solution->length - ignored) * FALCONET_WORD_BITS;
     while (shift > 0) {
-        shift = shift > FALCONET_TOWER_ROUND_BITS ? shift - FALCONET_TOWER_ROUND_BITS : 0;
+        shift = shift > FALCONET_NTRUSOLVE_ROUND_BITS ? shift - FALCONET_NTRUSOLVE_ROUND_BITS : 0;
         while ((solution->length - basis->length) * FALCONET_WORD_BITS >=
                shift + FALCONET_WORD_BITS) {
             if (falconet_rejected(drop_top_row(solution))) {
@@ -125,11 +125,11 @@ int falconet_solver_reduce(falconet_big_poly *solution, const falconet_big_poly 
         top = without_low_words(solution, ignored + shift / FALCONET_WORD_BITS);
         falconet_window_read(quotient, &top, divisor_bits + (uint32_t)(shift % FALCONET_WORD_BITS),
                              used_words + 1);
-        falconet_q32_fft(quotient, slots);
-        falconet_q32_multiply_slots(quotient, inverse, slots);
-        round_q32_slots(x, quotient, slots);
+        falconet_q32_fft(quotient, fft_size);
+        falconet_q32_multiply_values(quotient, inverse, fft_size);
+        round_q32_inverse_fft(k, quotient, fft_size);
         falconet_reuse(rest);
-        falconet_subtract_multiple(solution, &prepared, x, shift, rest);
+        falconet_babai_subtract(solution, &prepared, k, shift, rest);
     }
     return 1;
 }
@@ -152,9 +152,9 @@ static uint32_t prime_inverse(uint32_t a, const falconet_prime *prime)
     return power;
 }
 
-/* G = (q + gF)/f at depth 1, with one inversion for all slots (Montgomery's trick). */
-uint32_t falconet_solver_complete(uint32_t *solution, const uint32_t *f, const uint32_t *g,
-                                  const falconet_prime *prime, uint32_t *scratch)
+/* G = (q + gF)/f at depth 1, with one inversion for all NTT values (Montgomery's trick). */
+uint32_t falconet_babai_complete_g(uint32_t *solution, const uint32_t *f, const uint32_t *g,
+                                   const falconet_prime *prime, uint32_t *scratch)
 {
     uint32_t *big_g = solution + FALCONET_N / 2;
     uint32_t *divisors = scratch;
@@ -187,7 +187,7 @@ static void q32_fft_of_integers(falconet_q32_complex *v, const int32_t *a)
     falconet_q32_fft(v, FALCONET_N / 2);
 }
 
-void falconet_solver_divide(int32_t *numerator, int32_t *denominator, uint32_t *scratch)
+void falconet_babai_quotient(int32_t *numerator, int32_t *denominator, uint32_t *scratch)
 {
     falconet_q32_complex *v = (falconet_q32_complex *)(void *)scratch;
     falconet_q32 *divisors = (falconet_q32 *)(void *)denominator;
@@ -198,6 +198,6 @@ void falconet_solver_divide(int32_t *numerator, int32_t *denominator, uint32_t *
         divisors[j] = v[j].re;
     }
     q32_fft_of_integers(v, numerator);
-    falconet_q32_divide_slots(v, divisors);
-    round_q32_slots(numerator, v, FALCONET_N / 2);
+    falconet_q32_divide_values(v, divisors);
+    round_q32_inverse_fft(numerator, v, FALCONET_N / 2);
 }

@@ -3,8 +3,8 @@
  * candidates it fails on decides which key a seed gives, so none of these may change.
  */
 #include "falconet_fft.h"
-#include "falconet_multiples.h"
-#include "falconet_solver.h"
+#include "falconet_babai_subtract.h"
+#include "falconet_babai.h"
 
 /* Words at the top of an integer that its approximation is made of. */
 #define APPROXIMATED_WORDS 10
@@ -35,21 +35,21 @@ static falconet_f64 approximate(const falconet_big_poly *a, size_t j)
     return falconet_f64_from_bits(falconet_f64_bits(sum) ^ (uint64_t)(sign & 1) << 63);
 }
 
-static void approximate_slots(falconet_complex *v, const falconet_big_poly *a)
+static void approximate_fft(falconet_complex *v, const falconet_big_poly *a)
 {
-    size_t slots = falconet_big_degree(a) / 2;
-    for (size_t j = 0; j < slots; j++) {
+    size_t fft_size = falconet_big_degree(a) / 2;
+    for (size_t j = 0; j < fft_size; j++) {
         v[j].re = approximate(a, j);
-        v[j].im = approximate(a, j + slots);
+        v[j].im = approximate(a, j + fft_size);
     }
-    falconet_fft(v, slots);
+    falconet_fft(v, fft_size);
 }
 
 /* a times the conjugate of b. */
 static FALCONET_NOINLINE void multiply_by_adjoint(falconet_complex *a, const falconet_complex *b,
-                                                  size_t slots)
+                                                  size_t fft_size)
 {
-    for (size_t j = 0; j < slots; j++) {
+    for (size_t j = 0; j < fft_size; j++) {
         a[j] = falconet_complex_mul(a[j], falconet_complex_conj(b[j]));
     }
 }
@@ -72,14 +72,15 @@ static uint32_t round_multiplier(int32_t *rounded, falconet_f64 value, int32_t e
 }
 
 /* The coefficients of v 2^exponent, rounded; v is lost. Non-zero if one is too large. */
-static uint32_t round_slots(int32_t *x, falconet_complex *v, size_t slots, int32_t exponent)
+static uint32_t round_inverse_fft(int32_t *k, falconet_complex *v, size_t fft_size,
+                                  int32_t exponent)
 {
     uint32_t faults = 0;
-    falconet_inverse_fft(v, slots);
-    falconet_reuse(x);
-    for (size_t j = 0; j < slots; j++) {
-        faults |= round_multiplier(&x[j], v[j].re, exponent);
-        faults |= round_multiplier(&x[j + slots], v[j].im, exponent);
+    falconet_inverse_fft(v, fft_size);
+    falconet_reuse(k);
+    for (size_t j = 0; j < fft_size; j++) {
+        faults |= round_multiplier(&k[j], v[j].re, exponent);
+        faults |= round_multiplier(&k[j + fft_size], v[j].im, exponent);
     }
     falconet_reuse(v);
     return faults;
@@ -87,37 +88,37 @@ static uint32_t round_slots(int32_t *x, falconet_complex *v, size_t slots, int32
 
 /*
  * Depth 1 needs one round, which is precise enough for the order of operations not to matter. So
- * three arrays of slots can do the work of four and a half.
+ * three arrays of FFT values can do the work of four and a half.
  */
 static int reduce_at_once(falconet_big_poly *solution, const falconet_big_poly basis[2],
                           uint32_t *scratch)
 {
-    size_t slots = FALCONET_N / 4;
+    size_t fft_size = FALCONET_N / 4;
     falconet_complex *f = (falconet_complex *)(void *)scratch;
-    falconet_complex *g = f + slots;
-    falconet_complex *quotient = g + slots;
-    approximate_slots(f, &basis[0]);
-    approximate_slots(g, &basis[1]);
-    for (size_t j = 0; j < slots; j++) {
+    falconet_complex *g = f + fft_size;
+    falconet_complex *quotient = g + fft_size;
+    approximate_fft(f, &basis[0]);
+    approximate_fft(g, &basis[1]);
+    for (size_t j = 0; j < fft_size; j++) {
         falconet_f64 inverse = inverse_weight(&f[j], &g[j]);
         f[j] = falconet_complex_scale(f[j], inverse);
         g[j] = falconet_complex_scale(g[j], inverse);
     }
-    approximate_slots(quotient, &solution[0]);
-    multiply_by_adjoint(quotient, f, slots);
-    approximate_slots(f, &solution[1]);
-    multiply_by_adjoint(f, g, slots);
-    for (size_t j = 0; j < slots; j++) {
+    approximate_fft(quotient, &solution[0]);
+    multiply_by_adjoint(quotient, f, fft_size);
+    approximate_fft(f, &solution[1]);
+    multiply_by_adjoint(f, g, fft_size);
+    for (size_t j = 0; j < fft_size; j++) {
         quotient[j] = falconet_complex_add(quotient[j], f[j]);
     }
-    int32_t *x = (int32_t *)scratch;
-    if (falconet_rejected(round_slots(x, quotient, slots, 0))) {
+    int32_t *k = (int32_t *)scratch;
+    if (falconet_rejected(round_inverse_fft(k, quotient, fft_size, 0))) {
         return 0;
     }
     for (size_t side = 0; side < 2; side++) {
         falconet_big_poly prepared;
-        uint32_t *rest = falconet_prepare_multiples(&prepared, &basis[side], scratch + 2 * slots);
-        falconet_subtract_multiple(&solution[side], &prepared, x, 0, rest);
+        uint32_t *rest = falconet_babai_prepare(&prepared, &basis[side], scratch + 2 * fft_size);
+        falconet_babai_subtract(&solution[side], &prepared, k, 0, rest);
     }
     return 1;
 }
@@ -125,43 +126,43 @@ static int reduce_at_once(falconet_big_poly *solution, const falconet_big_poly b
 static int reduce_in_rounds(falconet_big_poly *solution, const falconet_big_poly basis[2],
                             unsigned depth, uint32_t *scratch)
 {
-    size_t slots = falconet_big_degree(basis) / 2;
+    size_t fft_size = falconet_big_degree(basis) / 2;
     falconet_big_poly prepared[2];
-    scratch = falconet_prepare_multiples(&prepared[0], &basis[0], scratch);
-    scratch = falconet_prepare_multiples(&prepared[1], &basis[1], scratch);
+    scratch = falconet_babai_prepare(&prepared[0], &basis[0], scratch);
+    scratch = falconet_babai_prepare(&prepared[1], &basis[1], scratch);
     falconet_complex *f = (falconet_complex *)(void *)scratch;
-    falconet_complex *g = f + slots;
-    falconet_f64 *inverses = (falconet_f64 *)(void *)(g + slots);
-    falconet_complex *term = (falconet_complex *)(void *)(inverses + slots);
-    falconet_complex *quotient = term + slots;
-    int32_t *x = (int32_t *)(void *)term;
-    approximate_slots(f, &basis[0]);
-    approximate_slots(g, &basis[1]);
+    falconet_complex *g = f + fft_size;
+    falconet_f64 *inverses = (falconet_f64 *)(void *)(g + fft_size);
+    falconet_complex *term = (falconet_complex *)(void *)(inverses + fft_size);
+    falconet_complex *quotient = term + fft_size;
+    int32_t *k = (int32_t *)(void *)term;
+    approximate_fft(f, &basis[0]);
+    approximate_fft(g, &basis[1]);
     falconet_reuse(inverses);
-    for (size_t j = 0; j < slots; j++) {
+    for (size_t j = 0; j < fft_size; j++) {
         inverses[j] = inverse_weight(&f[j], &g[j]);
     }
 
-    size_t shift = solution->length * FALCONET_WORD_BITS - falconet_tower_least_bits[depth];
+    size_t shift = solution->length * FALCONET_WORD_BITS - falconet_ntrusolve_least_bits[depth];
     for (;;) {
         falconet_reuse(term);
-        approximate_slots(quotient, &solution[0]);
-        multiply_by_adjoint(quotient, f, slots);
-        approximate_slots(term, &solution[1]);
-        multiply_by_adjoint(term, g, slots);
-        for (size_t j = 0; j < slots; j++) {
+        approximate_fft(quotient, &solution[0]);
+        multiply_by_adjoint(quotient, f, fft_size);
+        approximate_fft(term, &solution[1]);
+        multiply_by_adjoint(term, g, fft_size);
+        for (size_t j = 0; j < fft_size; j++) {
             quotient[j] =
                 falconet_complex_scale(falconet_complex_add(quotient[j], term[j]), inverses[j]);
         }
         int32_t ignored = (int32_t)ignored_words(solution) - (int32_t)ignored_words(basis);
         int32_t exponent = ignored * FALCONET_WORD_BITS - (int32_t)shift;
-        if (falconet_rejected(round_slots(x, quotient, slots, exponent))) {
+        if (falconet_rejected(round_inverse_fft(k, quotient, fft_size, exponent))) {
             return 0;
         }
-        size_t needed_bits = shift + falconet_tower_most_bits[depth] + REFERENCE_SPARE_BITS;
+        size_t needed_bits = shift + falconet_ntrusolve_most_bits[depth] + REFERENCE_SPARE_BITS;
         for (size_t side = 0; side < 2; side++) {
-            falconet_subtract_multiple(&solution[side], &prepared[side], x, shift,
-                                       (uint32_t *)(x + 2 * slots));
+            falconet_babai_subtract(&solution[side], &prepared[side], k, shift,
+                                    (uint32_t *)(k + 2 * fft_size));
             if ((solution[side].length - 1) * FALCONET_WORD_BITS >= needed_bits) {
                 solution[side].length--;
             }
@@ -169,12 +170,12 @@ static int reduce_in_rounds(falconet_big_poly *solution, const falconet_big_poly
         if (shift == 0) {
             return 1;
         }
-        shift = shift > FALCONET_TOWER_ROUND_BITS ? shift - FALCONET_TOWER_ROUND_BITS : 0;
+        shift = shift > FALCONET_NTRUSOLVE_ROUND_BITS ? shift - FALCONET_NTRUSOLVE_ROUND_BITS : 0;
     }
 }
 
-int falconet_solver_reduce(falconet_big_poly *solution, const falconet_big_poly basis[2],
-                           unsigned depth, uint32_t *scratch)
+int falconet_babai_reduce(falconet_big_poly *solution, const falconet_big_poly basis[2],
+                          unsigned depth, uint32_t *scratch)
 {
     falconet_reuse(scratch);
     falconet_f64_state saved = falconet_f64_enter();
@@ -186,27 +187,27 @@ int falconet_solver_reduce(falconet_big_poly *solution, const falconet_big_poly 
     return reduced;
 }
 
-uint32_t falconet_solver_complete(uint32_t *solution, const uint32_t *f, const uint32_t *g,
-                                  const falconet_prime *prime, uint32_t *scratch)
+uint32_t falconet_babai_complete_g(uint32_t *solution, const uint32_t *f, const uint32_t *g,
+                                   const falconet_prime *prime, uint32_t *scratch)
 {
     falconet_big_poly carried = {solution + FALCONET_N / 2, 1, FALCONET_LOGN - 1};
     (void)f;
     (void)g;
     (void)scratch;
-    falconet_rns_slots(carried.words, &carried, prime);
+    falconet_rns_ntt_of_words(carried.words, &carried, prime);
     return 0;
 }
 
 static void fft_of_integers(falconet_complex *v, const int32_t *a)
 {
-    for (size_t j = 0; j < FALCONET_SLOTS; j++) {
+    for (size_t j = 0; j < FALCONET_FFT_SIZE; j++) {
         v[j].re = falconet_f64_from_int(a[j]);
-        v[j].im = falconet_f64_from_int(a[j + FALCONET_SLOTS]);
+        v[j].im = falconet_f64_from_int(a[j + FALCONET_FFT_SIZE]);
     }
-    falconet_fft(v, FALCONET_SLOTS);
+    falconet_fft(v, FALCONET_FFT_SIZE);
 }
 
-void falconet_solver_divide(int32_t *numerator, int32_t *denominator, uint32_t *scratch)
+void falconet_babai_quotient(int32_t *numerator, int32_t *denominator, uint32_t *scratch)
 {
     falconet_complex *v = (falconet_complex *)(void *)scratch;
     falconet_f64 *inverses = (falconet_f64 *)(void *)denominator;
@@ -214,14 +215,14 @@ void falconet_solver_divide(int32_t *numerator, int32_t *denominator, uint32_t *
     falconet_reuse(scratch);
     fft_of_integers(v, denominator);
     falconet_reuse(denominator);
-    for (size_t j = 0; j < FALCONET_SLOTS; j++) {
+    for (size_t j = 0; j < FALCONET_FFT_SIZE; j++) {
         inverses[j] = falconet_f64_div(falconet_f64_from_int(1), v[j].re);
     }
     fft_of_integers(v, numerator);
-    for (size_t j = 0; j < FALCONET_SLOTS; j++) {
+    for (size_t j = 0; j < FALCONET_FFT_SIZE; j++) {
         v[j] = falconet_complex_scale(v[j], inverses[j]);
     }
     /* A multiplier that is too large fails the checks on F and G. */
-    (void)round_slots(numerator, v, FALCONET_SLOTS, 0);
+    (void)round_inverse_fft(numerator, v, FALCONET_FFT_SIZE, 0);
     falconet_f64_leave(saved);
 }

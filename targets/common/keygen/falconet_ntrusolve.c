@@ -1,27 +1,27 @@
 /*
  * The pool holds the solution at its start and f and g at its end, with scratch between them.
- * From FALCONET_TOWER_FIRST_KEPT down, the f and g of every depth are stacked there and kept for
- * the way up. The shallower ones are large and cheap, so they are computed again.
+ * From FALCONET_NTRUSOLVE_FIRST_KEPT down, the f and g of every depth are stacked there and kept
+ * for the way up. The shallower ones are large and cheap, so they are computed again.
  */
 #include "falconet_gcd.h"
-#include "falconet_solver.h"
+#include "falconet_babai.h"
 
 #include <string.h>
 
 /* The words that f and g of one depth take together. */
 static size_t basis_words(unsigned depth)
 {
-    return (size_t)falconet_tower_short_words[depth] << (FALCONET_LOGN + 1 - depth);
+    return (size_t)falconet_ntrusolve_short_words[depth] << (FALCONET_LOGN + 1 - depth);
 }
 
 static void locate_basis(falconet_big_poly basis[2], unsigned depth, uint32_t *pool)
 {
-    uint32_t *words = pool + FALCONET_TOWER_POOL_WORDS - basis_words(depth);
-    for (unsigned kept = FALCONET_TOWER_FIRST_KEPT; kept < depth; kept++) {
+    uint32_t *words = pool + FALCONET_NTRUSOLVE_POOL_WORDS - basis_words(depth);
+    for (unsigned kept = FALCONET_NTRUSOLVE_FIRST_KEPT; kept < depth; kept++) {
         words -= basis_words(kept);
     }
     basis[0].words = words;
-    basis[0].length = falconet_tower_short_words[depth];
+    basis[0].length = falconet_ntrusolve_short_words[depth];
     basis[0].logn = FALCONET_LOGN - depth;
     basis[1] = basis[0];
     basis[1].words = falconet_big_end(&basis[0]);
@@ -34,7 +34,7 @@ static void take_norm(const falconet_big_poly *norm, const falconet_big_poly *a,
     for (size_t i = 0; i < norm->length; i++) {
         falconet_prime prime;
         falconet_rns_prime(&prime, i);
-        falconet_rns_slots(scratch, a, &prime);
+        falconet_rns_ntt_of_words(scratch, a, &prime);
         uint32_t *row = falconet_big_row(norm, i);
         for (size_t j = 0; j < degree; j++) {
             row[j] = falconet_rns_mul(scratch[2 * j], scratch[2 * j + 1], prime.modulus);
@@ -55,7 +55,8 @@ static void descend(const falconet_candidate *candidate, unsigned depth, uint32_
         basis[1].words[j] = (uint32_t)candidate->g[j] & FALCONET_WORD_MASK;
     }
     for (unsigned next = 1; next <= depth; next++) {
-        falconet_big_poly norm = {scratch, falconet_tower_short_words[next], FALCONET_LOGN - next};
+        falconet_big_poly norm = {scratch, falconet_ntrusolve_short_words[next],
+                                  FALCONET_LOGN - next};
         for (size_t side = 0; side < 2; side++) {
             take_norm(&norm, &basis[side], scratch + basis_words(next));
             norm.words = falconet_big_end(&norm);
@@ -88,10 +89,10 @@ static int solve_bottom(falconet_big_poly *solution, uint32_t *pool)
     locate_basis(basis, FALCONET_LOGN, pool);
     size_t length = basis[0].length;
     size_t wide = length + 1;
-    uint32_t *resultants = pool + FALCONET_TOWER_CARRIED * length + 1;
+    uint32_t *resultants = pool + FALCONET_NTRUSOLVE_CARRIED * length + 1;
     uint32_t *scratch = resultants + 2 * wide;
     widen_resultants(resultants, basis, scratch);
-    for (size_t side = 0; side < FALCONET_TOWER_CARRIED; side++) {
+    for (size_t side = 0; side < FALCONET_NTRUSOLVE_CARRIED; side++) {
         uint32_t *words = pool + side * length;
         uint32_t faults =
             falconet_gcd_invert(words, side == 0 ? -1 : 1, resultants + (1 - side) * wide,
@@ -114,8 +115,8 @@ static void lift(const falconet_big_poly *lifted, const falconet_big_poly *deepe
         falconet_prime prime;
         falconet_rns_prime(&prime, i);
         uint32_t *row = falconet_big_row(lifted, i);
-        falconet_rns_slots(row, other, &prime);
-        falconet_rns_slots(scratch, deeper, &prime);
+        falconet_rns_ntt_of_words(row, other, &prime);
+        falconet_rns_ntt_of_words(scratch, deeper, &prime);
         for (size_t j = 0; j < pairs; j++) {
             uint32_t even = row[2 * j];
             row[2 * j] = falconet_rns_mul(row[2 * j + 1], scratch[j], prime.modulus);
@@ -129,7 +130,7 @@ static void lift(const falconet_big_poly *lifted, const falconet_big_poly *deepe
 /* Move the solution to the start of the pool, in at most `length` words a coefficient. */
 static void pack_solution(falconet_big_poly *solution, size_t length, uint32_t *pool)
 {
-    for (falconet_big_poly *a = solution; a < solution + FALCONET_TOWER_CARRIED; a++) {
+    for (falconet_big_poly *a = solution; a < solution + FALCONET_NTRUSOLVE_CARRIED; a++) {
         a->length = a->length < length ? a->length : length;
         memmove(pool, a->words, (a->length << a->logn) * sizeof(uint32_t));
         a->words = pool;
@@ -141,29 +142,29 @@ static void pack_solution(falconet_big_poly *solution, size_t length, uint32_t *
 static int ascend(falconet_big_poly *solution, const falconet_candidate *candidate, unsigned depth,
                   uint32_t *pool)
 {
-    const falconet_big_poly *last = &solution[FALCONET_TOWER_CARRIED - 1];
-    falconet_big_poly lifted = {falconet_big_end(last), falconet_tower_long_words[depth],
+    const falconet_big_poly *last = &solution[FALCONET_NTRUSOLVE_CARRIED - 1];
+    falconet_big_poly lifted = {falconet_big_end(last), falconet_ntrusolve_long_words[depth],
                                 FALCONET_LOGN - depth};
     falconet_big_poly basis[2];
-    if (depth < FALCONET_TOWER_FIRST_KEPT) {
+    if (depth < FALCONET_NTRUSOLVE_FIRST_KEPT) {
         descend(candidate, depth, pool, lifted.words);
     }
     locate_basis(basis, depth, pool);
-    for (size_t side = 0; side < FALCONET_TOWER_CARRIED; side++) {
+    for (size_t side = 0; side < FALCONET_NTRUSOLVE_CARRIED; side++) {
         lift(&lifted, &solution[side], &basis[1 - side], falconet_big_end(&lifted));
         solution[side] = lifted;
         lifted.words = falconet_big_end(&lifted);
     }
     pack_solution(solution, lifted.length, pool);
-    int reduced = falconet_solver_reduce(solution, basis, depth, falconet_big_end(last));
+    int reduced = falconet_babai_reduce(solution, basis, depth, falconet_big_end(last));
     falconet_reuse(pool);
     pack_solution(solution, basis[0].length, pool);
     return reduced;
 }
 
-int falconet_solve(const falconet_candidate *candidate, uint32_t *pool)
+int falconet_ntrusolve(const falconet_candidate *candidate, uint32_t *pool)
 {
-    falconet_big_poly solution[FALCONET_TOWER_CARRIED];
+    falconet_big_poly solution[FALCONET_NTRUSOLVE_CARRIED];
     descend(candidate, FALCONET_LOGN, pool, pool);
     if (!solve_bottom(solution, pool)) {
         return 0;
@@ -173,5 +174,5 @@ int falconet_solve(const falconet_candidate *candidate, uint32_t *pool)
             return 0;
         }
     }
-    return falconet_solve_top(candidate, pool);
+    return falconet_ntrusolve_top(candidate, pool);
 }

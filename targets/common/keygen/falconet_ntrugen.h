@@ -1,6 +1,6 @@
 /* Finding a private basis. Each key generator implements this header. */
-#ifndef FALCONET_KEYGEN_H
-#define FALCONET_KEYGEN_H
+#ifndef FALCONET_NTRUGEN_H
+#define FALCONET_NTRUGEN_H
 
 #include "falconet_params.h"
 
@@ -15,6 +15,6 @@
  *           candidate within the limit passed. The caller wipes the work area and the stack.
  * Timing:   reveals only which candidates and drawn coefficients were rejected.
  */
-int falconet_find_basis(void *work, const uint8_t *seed, size_t seed_len);
+int falconet_ntrugen(void *work, const uint8_t *seed, size_t seed_len);
 
 #endif

@@ -16,7 +16,7 @@ int falconet_decode_body(falconet_poly *s2, uint32_t *norm, const uint8_t *body,
         return 0;
     }
     const uint8_t *end = body + length;
-    const uint8_t *rest = falconet_read_golomb(s2, norm, body, length);
+    const uint8_t *rest = falconet_decompress(s2, norm, body, length);
     if (rest == NULL) {
         return 0;
     }

@@ -1,34 +1,36 @@
 /*
- * The lean key generator's loops over slots. Each twin has the contract of its portable function.
+ * The lean key generator's loops over FFT values. Each twin has the contract of its portable
+ * function.
  *
  * Timing: only lengths steer branches and addresses. Shifts by a secret are per lane, and take one
  * time for every count.
  */
 #include "falconet_wide_q32.h"
 
-FALCONET_AVX2_ENTRY void falconet_q32_multiply_slots_avx2(falconet_q32_complex *v,
-                                                          const falconet_q32_complex *by,
-                                                          size_t slots)
+FALCONET_AVX2_ENTRY void falconet_q32_multiply_values_avx2(falconet_q32_complex *v,
+                                                           const falconet_q32_complex *by,
+                                                           size_t fft_size)
 {
-    for (size_t j = 0; j < slots; j += Q32_LANES) {
-        q32_store(v + j, slots, q32_complex_mul(q32_load(v + j, slots), q32_load(by + j, slots)));
+    for (size_t j = 0; j < fft_size; j += Q32_LANES) {
+        q32_store(v + j, fft_size,
+                  q32_complex_mul(q32_load(v + j, fft_size), q32_load(by + j, fft_size)));
     }
 }
 
-FALCONET_AVX2_ENTRY void falconet_q32_invert_slots_avx2(falconet_q32_complex *v, size_t slots,
-                                                        uint32_t factor)
+FALCONET_AVX2_ENTRY void falconet_q32_invert_values_avx2(falconet_q32_complex *v, size_t fft_size,
+                                                         uint32_t factor)
 {
-    for (size_t j = 0; j < slots; j += Q32_LANES) {
-        q32_four z = q32_load(v + j, slots);
+    for (size_t j = 0; j < fft_size; j += Q32_LANES) {
+        q32_four z = q32_load(v + j, fft_size);
         __m256i norm = q32_norm(z);
         z = q32_conjugate_times(z, factor);
         q32_divide(&z, norm, norm);
-        q32_store(v + j, slots, z);
+        q32_store(v + j, fft_size, z);
     }
 }
 
-FALCONET_AVX2_ENTRY void falconet_q32_divide_slots_avx2(falconet_q32_complex *v,
-                                                        const falconet_q32 *divisors)
+FALCONET_AVX2_ENTRY void falconet_q32_divide_values_avx2(falconet_q32_complex *v,
+                                                         const falconet_q32 *divisors)
 {
     for (size_t j = 0; j < FALCONET_N / 2; j += Q32_LANES) {
         q32_four z = q32_load(v + j, Q32_LANES);
@@ -72,22 +74,22 @@ FALCONET_AVX2_ENTRY falconet_q32 falconet_q32_complement_avx2(falconet_q32_compl
 }
 
 /* One word of four coefficients, repeated and ordered as by q32_load. */
-FALCONET_AVX2_INLINE __m256i q32_words(const uint32_t *row, size_t slots)
+FALCONET_AVX2_INLINE __m256i q32_words(const uint32_t *row, size_t fft_size)
 {
-    if (slots >= Q32_LANES) {
+    if (fft_size >= Q32_LANES) {
         return _mm256_cvtepu32_epi64(_mm_shuffle_epi32(_mm_loadu_si128((const void *)row), 0xD8));
     }
-    return _mm256_setr_epi64x(row[0], row[0], row[slots - 1], row[slots - 1]);
+    return _mm256_setr_epi64x(row[0], row[0], row[fft_size - 1], row[fft_size - 1]);
 }
 
 /* A shift by a count outside [0, 64) gives 0, so each word needs just one to each side. */
-FALCONET_AVX2_INLINE __m256i q32_window(const uint32_t *row, size_t slots, size_t rows,
+FALCONET_AVX2_INLINE __m256i q32_window(const uint32_t *row, size_t fft_size, size_t rows,
                                         __m256i exponent)
 {
     const __m256i zero = _mm256_setzero_si256();
     __m256i window = zero, words = zero;
     for (size_t w = 0; w < rows; w++) {
-        words = q32_words(row + 2 * slots * w, slots);
+        words = q32_words(row + 2 * fft_size * w, fft_size);
         window = _mm256_or_si256(window, _mm256_sllv_epi64(words, exponent));
         window =
             _mm256_or_si256(window, _mm256_srlv_epi64(words, _mm256_sub_epi64(zero, exponent)));
@@ -103,11 +105,11 @@ FALCONET_AVX2_ENTRY void falconet_window_read_avx2(falconet_q32_complex *v,
                                                    size_t reach)
 {
     size_t rows = a->length <= reach ? a->length : reach + 1;
-    size_t slots = falconet_big_degree(a) / 2;
+    size_t fft_size = falconet_big_degree(a) / 2;
     __m256i exponent = _mm256_set1_epi64x(32 - (int64_t)scale);
-    for (size_t j = 0; j < slots; j += Q32_LANES) {
-        q32_four z = {q32_window(a->words + j, slots, rows, exponent),
-                      q32_window(a->words + slots + j, slots, rows, exponent)};
-        q32_store(v + j, slots, z);
+    for (size_t j = 0; j < fft_size; j += Q32_LANES) {
+        q32_four z = {q32_window(a->words + j, fft_size, rows, exponent),
+                      q32_window(a->words + fft_size + j, fft_size, rows, exponent)};
+        q32_store(v + j, fft_size, z);
     }
 }

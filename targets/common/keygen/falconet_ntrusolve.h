@@ -8,8 +8,8 @@
  *
  * Timing: reveals only that a candidate is rejected.
  */
-#ifndef FALCONET_TOWER_H
-#define FALCONET_TOWER_H
+#ifndef FALCONET_NTRUSOLVE_H
+#define FALCONET_NTRUSOLVE_H
 
 #include "falconet_params.h"
 #include "falconet_secrets.h"
@@ -22,7 +22,7 @@ typedef struct {
 /* Whether `faults` has any bit set, in which case the candidate must be discarded. */
 FALCONET_INLINE uint32_t falconet_rejected(uint32_t faults)
 {
-    return falconet_reveal_any(FALCONET_PUBLIC_CANDIDATE_REJECTED, faults);
+    return falconet_declassify_any(FALCONET_PUBLIC_CANDIDATE_REJECTED, faults);
 }
 
 /* Bit 31 is set if the value is outside [-limit, limit]; the rest is 0. Both are below 2^30. */
@@ -34,9 +34,9 @@ FALCONET_INLINE uint32_t falconet_beyond(int32_t value, uint32_t limit)
 /*
  * Returns 1 with F as n int8_t at the start of the pool, or 0 if the candidate is rejected.
  *
- * Requires: f and g have odd sums; the pool is 8-byte aligned, of FALCONET_TOWER_POOL_WORDS.
+ * Requires: f and g have odd sums; the pool is 8-byte aligned, of FALCONET_NTRUSOLVE_POOL_WORDS.
  */
-int falconet_solve(const falconet_candidate *candidate, uint32_t *pool);
+int falconet_ntrusolve(const falconet_candidate *candidate, uint32_t *pool);
 
 /*
  * The last part of that: lift to depth 0, reduce, and check the result.
@@ -44,6 +44,6 @@ int falconet_solve(const falconet_candidate *candidate, uint32_t *pool);
  * Requires: the pool starts with the F of depth 1, then its G if the solver carries it, in one word
  *           a coefficient.
  */
-int falconet_solve_top(const falconet_candidate *candidate, uint32_t *pool);
+int falconet_ntrusolve_top(const falconet_candidate *candidate, uint32_t *pool);
 
 #endif

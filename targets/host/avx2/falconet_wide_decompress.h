@@ -2,8 +2,8 @@
  * The reader of the compressed and padded formats. A first pass only finds where the codes start.
  * Vectors then take them apart, and test them. The time depends on the body, which is public.
  */
-#ifndef FALCONET_WIDE_GOLOMB_H
-#define FALCONET_WIDE_GOLOMB_H
+#ifndef FALCONET_WIDE_DECOMPRESS_H
+#define FALCONET_WIDE_DECOMPRESS_H
 
 #include "falconet_bit_order_tables.h"
 #include "falconet_codec.h"
@@ -79,8 +79,8 @@ FALCONET_AVX2_INLINE size_t golomb_split(falconet_poly *codes, const uint8_t *bo
     return position;
 }
 
-FALCONET_AVX2_ENTRY const uint8_t *falconet_read_golomb_avx2(falconet_poly *s2, uint32_t *norm,
-                                                             const uint8_t *body, size_t length)
+FALCONET_AVX2_ENTRY const uint8_t *falconet_decompress_avx2(falconet_poly *s2, uint32_t *norm,
+                                                            const uint8_t *body, size_t length)
 {
     size_t bits = golomb_split(s2, body, length);
 

@@ -3,7 +3,7 @@
 #include "falconet_portable.h"
 #include "falconet_scheme.h"
 
-FALCONET_PORTABLE(const uint8_t *, falconet_read_golomb)
+FALCONET_PORTABLE(const uint8_t *, falconet_decompress)
 (falconet_poly *s2, uint32_t *norm, const uint8_t *body, size_t length)
 {
     const uint8_t *end = body + length;

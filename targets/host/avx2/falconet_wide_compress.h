@@ -1,6 +1,6 @@
-/* Writing the compressed and padded formats, as falconet_golomb_body.c does. */
-#ifndef FALCONET_GOLOMB_WRITER_H
-#define FALCONET_GOLOMB_WRITER_H
+/* Writing the compressed and padded formats, as falconet_compress.c does. */
+#ifndef FALCONET_WIDE_COMPRESS_H
+#define FALCONET_WIDE_COMPRESS_H
 
 #include "falconet_bit_order_tables.h"
 #include "falconet_codec.h"

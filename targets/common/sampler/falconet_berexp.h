@@ -1,6 +1,6 @@
 /* The coin that accepts or rejects a sampler trial. */
-#ifndef FALCONET_BERNOULLI_H
-#define FALCONET_BERNOULLI_H
+#ifndef FALCONET_BEREXP_H
+#define FALCONET_BEREXP_H
 
 #include "falconet_random.h"
 
@@ -9,19 +9,19 @@
 #define FALCONET_MOST_TRIALS 256
 
 /*
- * 1 with probability ((2y - 1) >> min(halvings, 63)) / 2^64, else 0.
+ * 1 with probability ((2y - 1) >> min(s, 63)) / 2^64, else 0.
  *
  * Timing: reveals the result, and how many bytes were read. A uniform byte equals any given one
  *         once in 256 times, so that count says nothing about y.
  */
-FALCONET_INLINE uint32_t falconet_bernoulli(falconet_random *random, uint64_t y, uint32_t halvings)
+FALCONET_INLINE uint32_t falconet_berexp(falconet_random *random, uint64_t y, uint32_t s)
 {
-    halvings |= falconet_mask_nonzero(halvings >> 6);
+    s |= falconet_mask_nonzero(s >> 6);
     uint64_t threshold = 2 * y - 1;
-    uint32_t far = falconet_mask_negative(halvings << 26);
+    uint32_t far = falconet_mask_negative(s << 26);
     uint32_t high = (uint32_t)(threshold >> 32);
     uint32_t low = falconet_select(far, high, (uint32_t)threshold);
-    uint32_t shift = halvings & 31;
+    uint32_t shift = s & 31;
     high &= ~far;
     low = low >> shift | high << 1 << (31 - shift);
     high >>= shift;
@@ -29,13 +29,13 @@ FALCONET_INLINE uint32_t falconet_bernoulli(falconet_random *random, uint64_t y,
     uint32_t difference = 0;
     for (unsigned count = 0; count < 8; count++) {
         difference = falconet_random_byte(random) - (high >> 24);
-        if (falconet_reveal_any(FALCONET_PUBLIC_BERNOULLI_BYTES, difference)) {
+        if (falconet_declassify_any(FALCONET_PUBLIC_BEREXP_BYTES, difference)) {
             break;
         }
         high = high << 8 | low >> 24;
         low <<= 8;
     }
-    return falconet_reveal(FALCONET_PUBLIC_TRIAL_REJECTED, ~difference >> 31) ^ 1;
+    return falconet_declassify(FALCONET_PUBLIC_TRIAL_REJECTED, ~difference >> 31) ^ 1;
 }
 
 #endif

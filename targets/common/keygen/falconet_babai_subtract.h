@@ -3,8 +3,8 @@
  *
  * Timing: only lengths and shifts steer branches and addresses.
  */
-#ifndef FALCONET_MULTIPLES_H
-#define FALCONET_MULTIPLES_H
+#ifndef FALCONET_BABAI_SUBTRACT_H
+#define FALCONET_BABAI_SUBTRACT_H
 
 #include "falconet_big.h"
 
@@ -12,8 +12,8 @@
  * Put a polynomial into the form in which it is multiplied fastest. That takes one row more, at
  * `room`. Returns the first word after it.
  */
-uint32_t *falconet_prepare_multiples(falconet_big_poly *prepared, const falconet_big_poly *a,
-                                     uint32_t *room);
+uint32_t *falconet_babai_prepare(falconet_big_poly *prepared, const falconet_big_poly *a,
+                                 uint32_t *room);
 
 /*
  * target -= 2^shift x a, modulo 2^(31 target->length).
@@ -22,7 +22,7 @@ uint32_t *falconet_prepare_multiples(falconet_big_poly *prepared, const falconet
  * and x below 2^31 - 2^23, or else the result may be wrong; the scratch has the size of `prepared`
  * and prepared->length words more.
  */
-void falconet_subtract_multiple(const falconet_big_poly *target, const falconet_big_poly *prepared,
-                                const int32_t *x, size_t shift, uint32_t *scratch);
+void falconet_babai_subtract(const falconet_big_poly *target, const falconet_big_poly *prepared,
+                             const int32_t *k, size_t shift, uint32_t *scratch);
 
 #endif

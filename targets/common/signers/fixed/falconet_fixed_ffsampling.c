@@ -1,0 +1,91 @@
+#include "falconet_fixed_ffsampling.h"
+
+#include <string.h>
+
+/* A node's lambdas, once it is open. `half` is the number of FFT values in each of its children. */
+FALCONET_INLINE const falconet_fixed *lambdas_of(falconet_fixed_node node, size_t half,
+                                                 const falconet_fixed *spare)
+{
+    return spare == NULL ? node.stored : node.stored + half;
+}
+
+/* Child 0 or 1 of an open node, at this level. Each level has its own stretch of the spare room. */
+FALCONET_INLINE falconet_fixed_node child_of(falconet_fixed_node node, size_t which, unsigned level,
+                                             falconet_fixed *spare)
+{
+    size_t fft_size = (size_t)1 << level;
+    if (spare == NULL) {
+        node.stored += fft_size + which * FALCONET_FIXED_TREE_SIZE(level);
+    } else if (which == 1) {
+        node.diagonal = spare + fft_size;
+    }
+    return node;
+}
+
+FALCONET_INLINE void ffsampling_two_values(falconet_fixed_ffsampling_state *state,
+                                           falconet_fixed t[4], falconet_fixed_node node,
+                                           falconet_fixed *spare)
+{
+    falconet_fixed fresh[3];
+    if (spare != NULL) {
+        falconet_fixed_ldl(node.diagonal, 1, fresh + 2);
+        fresh[0] = node.diagonal[1];
+        fresh[1] = node.diagonal[0];
+    }
+    falconet_fixed_bottom(state, t, spare == NULL ? node.stored : fresh);
+}
+
+/*
+ * Each node splits t in place, walks the odd half, couples, walks the even half, and merges. So the
+ * FFT values are done from the last to the first, and the number left tells the whole way from the
+ * top.
+ */
+void falconet_fixed_ffsampling(falconet_fixed_ffsampling_state *state, falconet_fixed *t,
+                               falconet_fixed_node top, unsigned levels, falconet_fixed *spare)
+{
+    if (levels == 0) {
+        falconet_fixed_leaf(state, t, top.stored);
+        return;
+    }
+    const size_t mirrored = state->mirror & 1;
+    falconet_fixed_node path[FALCONET_LOGN];
+    path[levels] = top;
+    unsigned level = levels;
+    for (size_t left = (size_t)1 << levels; left > 0;) {
+        for (; level > 1; level--) {
+            size_t half = (size_t)1 << (level - 1);
+            if (spare != NULL) {
+                falconet_fixed_ldl(path[level].diagonal, half, spare + half);
+            }
+            falconet_fixed_splitfft(t + 2 * (left - 2 * half), half);
+            path[level - 1] = child_of(path[level], 1 - mirrored, level - 1, spare);
+        }
+        left -= 2;
+        ffsampling_two_values(state, t + 2 * left, path[1], spare);
+        for (size_t half = 2; level < levels; level++, half *= 2) {
+            const falconet_fixed *lambda = lambdas_of(path[level + 1], half, spare);
+            if (left & half) {
+                falconet_fixed_couple(t + 2 * (left - half), half, lambda, state->mirror);
+                path[level] = child_of(path[level + 1], mirrored, level, spare);
+                break;
+            }
+            falconet_fixed_mergefft(t + 2 * left, half, lambda, state->mirror);
+        }
+    }
+}
+
+void falconet_fixed_ffldl(falconet_fixed *stored, falconet_fixed *diagonal, falconet_fixed *spare)
+{
+    size_t fft_size = FALCONET_FIXED_FFT_SIZE;
+    for (size_t done = 1; done <= FALCONET_FIXED_FFT_SIZE; done++) {
+        for (size_t half = fft_size / 2; half > 0; half /= 2) {
+            falconet_fixed_ldl(diagonal, half, spare + half);
+            memcpy(stored, diagonal + half, half * sizeof *stored);
+            stored += half;
+        }
+        *stored++ = *diagonal;
+        /* Go on with the lowest second child that is still to do. */
+        fft_size = done & (0 - done);
+        diagonal = spare + fft_size;
+    }
+}
