@@ -1,0 +1,117 @@
+"""Stores, in a folder named after the installed Falconet's version, a file of each format.
+
+Run it once for each release, on that release: `.venv/bin/python tests/releases/record.py`.
+test_releases.py holds every later version to what is stored. The keys are public test keys.
+"""
+
+import inspect
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+import click
+
+from falconet import __version__, keys
+from falconet.cli.main import falconet as commands
+
+SEED = bytes(range(48)).hex()
+MESSAGE = b"firmware 1.2.3\n"
+SCHEMES = ("falcon", "fndsa-2026-07")
+SIGNERS = ("binary64", "fixed")
+PROFILES = {
+    "own-m4": 'core = "cortex-m4"\nfpu = "single"\nflash = "512 KiB"\nram = "128 KiB"\n'
+    'clock = "100 MHz"\nwait_states = { "30 MHz" = 0, "100 MHz" = 3 }\nflash_read_bytes = 16\n'
+    "prefetch = true\ncode_cache = { lines = 64, line_bytes = 16 }\n",
+    "own-m7": 'core = "cortex-m7"\nfpu = "double"\nram = "512 KiB"\nclock = "400 MHz"\n',
+}
+# Each is exported, which pins every kernel and knob.
+SPECS = {
+    "bootloader": 'device = "own-m4.toml"\noperations = ["verify"]\noptimize = "size"\n'
+    '[budget]\nflash = "6 KiB"\ntime = "20 ms"\n',
+    "fixed": 'device = "stm32f407"\nsigner = "fixed"\ncode_in_ram = ["keccak"]\nprefix = "acme"\n',
+    "single-precision-m7": 'device = "stm32f746"\noptimize = "balanced"\n',
+    "native": 'device = "own-m7.toml"\nvariable_time_fpu = true\n'
+    "[budget]\ninstructions = 9000000\n",
+    "host": 'target = "host"\nnist_api = true\ntesting = true\n',
+    "hardware": 'target = "cortex-m4"\nsigner = "fixed"\nsampler = "external"\n',
+}
+
+
+def interface():
+    """Every command with its flags, and every name of falconet.keys with its parameters."""
+
+    def flags(command, name):
+        found = {name: sorted(flag for given in command.params for flag in given.opts)}
+        context = click.Context(command)
+        for inner in command.list_commands(context) if isinstance(command, click.Group) else ():
+            found |= flags(command.get_command(context, inner), f"{name} {inner}")
+        return found
+
+    def parameters(thing):
+        return list(inspect.signature(thing).parameters) if inspect.isroutine(thing) else []
+
+    python = {}
+    for name in keys.__all__:
+        thing = getattr(keys, name)
+        python[name] = parameters(thing)
+        if inspect.isclass(thing) and not issubclass(thing, Exception):
+            members = (member for member in inspect.getmembers(thing) if member[0][0] != "_")
+            python |= {f"{name}.{member}": parameters(value) for member, value in members}
+    return {"commands": flags(commands, "falconet"), "python": python}
+
+
+def record(out, work):
+    def run(*words, module="falconet"):
+        command = [sys.executable, "-P", "-m", module, *map(str, words)]
+        return subprocess.run(command, cwd=work, check=True, stdout=subprocess.PIPE).stdout
+
+    def export(spec, sdk, *flags):
+        folder = work / f"{spec}-{sdk}"
+        run("export", f"{spec}.toml", "--sdk", sdk, "--no-measure", "--out", folder, *flags)
+        return folder
+
+    (out / "interface.json").write_text(json.dumps(interface(), indent=1) + "\n")
+    (out / "message.bin").write_bytes(MESSAGE)
+    (work / "body.bin").write_bytes(bytes(range(256)))
+    layout = ("-v", "1.2.3", "-H", 32, "--pad-header", "-S", 0x4000, "--align", 4)
+    run("sign", *layout, "body.bin", "unsigned.bin", module="imgtool.main")
+    for scheme in SCHEMES:
+        key = out / f"{scheme}.key"
+        run("keygen", "--scheme", scheme, "--seed", SEED, "--out", key)
+        run("key", "prepare", key, "--out", out / f"{scheme}.prepared")
+        image = run("image", "sign", "--key", key, "--seed", SEED, "unsigned.bin")
+        (out / f"{scheme}.image").write_bytes(image)
+        for signer in SIGNERS:
+            stem, choice = f"{scheme}-{signer}", ("--signer", signer)
+            run("key", "expand", key, *choice, "--out", out / f"{stem}.expanded")
+            signature = run("sign", "--key", key, "--seed", SEED, *choice, out / "message.bin")
+            (out / f"{stem}.sig").write_bytes(signature)
+        (work / f"{scheme}.toml").write_text(f'scheme = "{scheme}"\ntarget = "host"\n')
+        shutil.copy(export(scheme, "make") / "include/falconet.h", out / f"{scheme}.h.txt")
+
+    for name, text in PROFILES.items():
+        for folder in (work, out):
+            (folder / f"{name}.toml").write_text(text)
+    for name, text in SPECS.items():
+        (work / f"{name}.toml").write_text(f'scheme = "falcon"\n{text}')
+        shutil.copy(export(name, "cmake") / "spec.toml", out / f"{name}.spec.toml")
+    with zipfile.ZipFile(out / "export.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        folder = work / "bootloader-cmake"
+        for path in sorted(path for path in folder.rglob("*") if path.is_file()):
+            archive.write(path, path.relative_to(folder))
+    registers = export("hardware", "verilog") / "driver/falconet_sampler_registers_tables.h"
+    shutil.copy(registers, out / "registers.h.txt")
+    run("compare", "bootloader.toml", "--report", "report")
+    shutil.copy(work / "report/report.json", out)
+    (out / "device.json").write_bytes(run("devices", "own-m4.toml", "--json"))
+
+
+if __name__ == "__main__":
+    release = Path(__file__).resolve().with_name(__version__)
+    release.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        record(release, Path(scratch))
