@@ -20,6 +20,7 @@ from falconet.errors import InputError
 from falconet.isa.instruction import Instruction
 from falconet.isa.interface import Isa, instruction_sets, isa_of
 from falconet.plan.library import Plan
+from falconet.spec.cores import Core
 
 # The three functions of the C library, under all the names that compilers give them. The rest is
 # the linker's own, or comes with a stack protector that the user's compiler has turned on.
@@ -27,7 +28,7 @@ ALLOWED_OUTSIDE = re.compile(
     r"mem(cpy|move|set)|__mem(cpy|move|set)_chk|__aeabi_mem(cpy|move|set|clr)[48]?"
     r"|_GLOBAL_OFFSET_TABLE_|__stack_chk_(fail|guard)"
 )
-FUSED = re.compile(r"vfn?m[as]\b.*|vfn?m(add|sub)\w+|fn?m(add|sub)|fml[as]")
+FUSED = re.compile(r"vfn?m[as]\b.*|vfn?m(add|sub)\w+|fn?m(add|sub)(\.[sd])?|fml[as]")
 HOST_DISASSEMBLERS = {
     "EM_X86_64": (capstone.CS_ARCH_X86, capstone.CS_MODE_64),
     "EM_AARCH64": (capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM),
@@ -63,7 +64,7 @@ def listing(program: Path) -> list[Line]:
     elf, symbols = _open(program)
     isa = {isa.elf_machine: isa for isa in instruction_sets()}.get(elf["e_machine"])
     # Mapping symbols say where data lies between instructions.
-    is_data = {s["st_value"]: s.name[1] == "d" for s in symbols if re.match(r"\$[dt]", s.name)}
+    is_data = {s["st_value"]: s.name[1] == "d" for s in symbols if re.match(r"\$[dtx]", s.name)}
     contents = {}
     lines: list[Line] = []
     for symbol in symbols:
@@ -111,14 +112,27 @@ def fused_instructions(lines: list[Line]) -> list[Finding]:
     ]
 
 
-def fpu_instructions(lines: list[Line]) -> list[Finding]:
-    return [line.finding("an FPU instruction") for line in lines if line.mnemonic.startswith("v")]
+def fpu_instructions(isa: Isa, lines: list[Line]) -> list[Finding]:
+    return [
+        line.finding("an FPU instruction")
+        for line in lines
+        if line.instruction and "fpu" in isa.features(line.instruction)
+    ]
+
+
+def foreign_instructions(core: Core, lines: list[Line]) -> list[Finding]:
+    """Those that the chip lacks, whether or not a call reaches them. The emulator runs some."""
+    isa, findings = isa_of(core), []
+    for line in lines:
+        if line.instruction is None or not line.instruction.name:
+            findings.append(line.finding("Falconet does not know this instruction"))
+        elif lacking := isa.lacking(core, line.instruction):
+            findings.append(line.finding(f"this needs {lacking}"))
+    return findings
 
 
 def uses_of_platform_registers(plan: Plan, lines: list[Line]) -> list[Finding]:
     """In our assembly. Whether compiled code leaves them alone is up to the user's flags."""
-    if plan.spec.core.is_host:
-        return []
     isa = isa_of(plan.spec.core)
     modules = [part.assembly for part in plan.parts if part.assembly is not None]
     ours = {with_prefix(f.name, plan.spec.prefix) for module in modules for f in module.functions}

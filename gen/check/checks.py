@@ -4,23 +4,32 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from falconet.build.folder import BuildFolder
+from falconet.build.toolchain import Toolchain
 from falconet.check import binary
 from falconet.check.caller import Caller
 from falconet.check.emulated import EmulatedSubject
 from falconet.check.host import observe_host
+from falconet.check.processor import Processor, processor_of
 from falconet.check.sampler import sampler_verdicts
 from falconet.check.scenario import Scenario
 from falconet.check.subject import Evidence, Stopped
 from falconet.check.verdict import Finding, Verdict, judge
+from falconet.emit.prefix import with_prefix
 from falconet.errors import CheckError
+from falconet.isa.interface import isa_of
 from falconet.plan.library import Plan
 from falconet.plan.stack import stack_bounds
+from falconet.spec.model import Spec
 
 # For each check: what a pass means, and what a failure does.
 WORDING = {
     "known-answers": (
-        "The self-test passes, and {calls} calls give the expected results.",
+        "{self_test} {calls} calls give the expected results.",
         "The build does not give the expected results.",
+    ),
+    "instruction-set": (
+        "The {core} has every instruction of the build.",
+        "The build has instructions that are not known to run on the {core}.",
     ),
     "constant-time": ("No {steered} depends on a secret. {paths}", "Timing depends on a secret."),
     "fpu-timing": (
@@ -38,10 +47,10 @@ WORDING = {
     ),
     "alignment": (
         "No access is unaligned, at any alignment of the byte buffers.",
-        "An access would fault with the unaligned trap on.",
+        "{unaligned}",
     ),
     "registers": (
-        "Saved registers and stack alignment are kept, and no assembly uses r9.",
+        "Saved registers and stack alignment are kept, and no assembly uses {platform}.",
         "The calling convention is broken.",
     ),
     "float-state": (
@@ -57,12 +66,24 @@ WORDING = {
     ),
 }
 # These need no call, so a call that stops takes nothing away from them.
-STATIC = ("fused-multiply-add", "soft-float", "globals", "symbols")
-EMULATED_ONLY = ("fpu-timing", "alignment", "registers", "soft-float")
+STATIC = ("instruction-set", "fused-multiply-add", "soft-float", "globals", "symbols")
+EMULATED_ONLY = ("instruction-set", "fpu-timing", "alignment", "registers", "soft-float")
+# These rest on what is known of the core.
+NEED_A_KNOWN_CORE = ("instruction-set", "constant-time")
+# Lets a signer compile for a core on which it would otherwise stop with an #error.
+TIMING_IS_CHECKED = "FALCONET_TIMING_IS_CHECKED"
 EXPOSURE = (
-    "The Cortex-M7's FPU computes with secrets, and its timing depends on its operands. "
+    "The {core}'s FPU computes with secrets, and its timing depends on its operands. "
     'For constant time, set binary64 = "assembly" under [kernels].'
 )
+
+
+def for_checking(toolchain: Toolchain, spec: Spec) -> Toolchain:
+    """The user's flags may name any core. The tracker then gives the verdict, not an #error."""
+    if not toolchain.is_custom:
+        return toolchain
+    macro = with_prefix(TIMING_IS_CHECKED, spec.prefix)
+    return replace(toolchain, cflags=(*toolchain.cflags, f"-D{macro}"))
 
 
 def check_library(
@@ -82,17 +103,19 @@ def check_library(
 def binary_verdicts(folder: BuildFolder) -> list[Verdict]:
     """Every verdict but the sampler's, for a folder in which "whole" is built."""
     plan, evidence = folder.plan, Evidence()
-    is_emulated = not plan.spec.core.is_host
-    try:
-        folder.run_known_answers()
-    except CheckError as error:
-        evidence.add("known-answers", Finding(str(error)))
-    lines = _inspect(folder, evidence)
+    processor = processor_of(folder)
+    core = processor.core
+    if processor.has_board:
+        try:
+            folder.run_known_answers()
+        except CheckError as error:
+            evidence.add("known-answers", Finding(str(error)))
+    lines = _inspect(folder, processor, evidence)
 
     finished, paths = True, ""
     try:
-        if is_emulated:
-            subject = EmulatedSubject(plan, folder.program("whole"), evidence)
+        if not core.is_host:
+            subject = EmulatedSubject(plan, folder.program("whole"), evidence, core)
             Scenario(Caller(plan, subject, evidence)).run()
         else:
             paths = observe_host(folder, lines, evidence)
@@ -100,21 +123,29 @@ def binary_verdicts(folder: BuildFolder) -> list[Verdict]:
         evidence.add("known-answers", stop.finding)
         finished = False
 
-    facts = {
+    facts = processor.wording() | {
         "paths": paths,
         "calls": evidence.calls,
-        "steered": "branch, address, it block or division" if is_emulated else "branch or address",
         "stack": _hold_stack_to_bounds(folder, evidence),
     }
     verdicts = []
     for check, (passed, failed) in WORDING.items():
         if _applies(check, plan):
             findings = evidence.findings[check]
-            verdict = judge(check, findings, passed=passed.format(**facts).strip(), failed=failed)
+            verdict = judge(
+                check,
+                findings,
+                passed=passed.format(**facts).strip(),
+                failed=failed.format(**facts),
+            )
             if findings and check == "fpu-timing" and plan.exposes_secrets_to_fpu:
-                verdict = replace(verdict, outcome="known exposure", summary=EXPOSURE)
+                verdict = replace(
+                    verdict, outcome="known exposure", summary=EXPOSURE.format(**facts)
+                )
             elif not (findings or finished or check in STATIC):
                 verdict = Verdict(check, "fail", "Not shown: the calls ended early.")
+            elif not findings and check in NEED_A_KNOWN_CORE and processor.unknown:
+                verdict = Verdict(check, "no verdict", processor.unknown)
             verdicts.append(verdict)
     return verdicts
 
@@ -125,11 +156,16 @@ def _applies(check: str, plan: Plan) -> bool:
     return not plan.spec.core.is_host or check not in EMULATED_ONLY
 
 
-def _inspect(folder: BuildFolder, evidence: Evidence) -> list[binary.Line]:
+def _inspect(folder: BuildFolder, processor: Processor, evidence: Evidence) -> list[binary.Line]:
     lines, alone = binary.listing(folder.program("whole")), binary.link_alone(folder)
     evidence.findings["fused-multiply-add"] += binary.fused_instructions(lines)
-    evidence.findings["soft-float"] += binary.fpu_instructions(lines)
-    evidence.findings["registers"] += binary.uses_of_platform_registers(folder.plan, lines)
+    if not processor.core.is_host:
+        evidence.findings["soft-float"] += binary.fpu_instructions(isa_of(processor.core), lines)
+        evidence.findings["registers"] += binary.uses_of_platform_registers(folder.plan, lines)
+        if not processor.unknown:
+            evidence.findings["instruction-set"] += binary.foreign_instructions(
+                processor.core, lines
+            )
     evidence.findings["globals"] += binary.writable_data(alone)
     evidence.findings["symbols"] += binary.foreign_symbols(folder.plan, alone)
     return lines

@@ -10,6 +10,7 @@ from falconet.check.tracker import STACK_BYTES, Event, Tracker
 from falconet.check.verdict import Finding
 from falconet.isa.flow import Problem, Role
 from falconet.plan.library import Plan
+from falconet.spec.cores import Core
 
 # Several times what the slowest call takes: key generation at degree 1024, unoptimised.
 INSTRUCTION_LIMIT = 12_000_000_000
@@ -19,6 +20,14 @@ PROBLEMS = {
     Problem.SECRET_ADDRESS: ("constant-time", "an address depends on a secret"),
     Problem.SECRET_CONDITION: ("constant-time", "an it block depends on a secret"),
     Problem.SECRET_DIVISION: ("constant-time", "a division depends on a secret"),
+    Problem.SECRET_MULTIPLY: (
+        "constant-time",
+        "a secret enters a multiply, whose time varies on the {core}",
+    ),
+    Problem.SECRET_LONG_MULTIPLY: (
+        "constant-time",
+        "a secret enters a long multiply, whose time varies on the {core}",
+    ),
     Problem.SECRET_FLOAT: ("fpu-timing", "the FPU computes with a secret"),
     Problem.UNALIGNED: ("alignment", "an unaligned access to {place}"),
     Problem.STRAY_READ: ("memory-bounds", "a read from {place}"),
@@ -35,15 +44,20 @@ PROBLEMS = {
 class EmulatedSubject:
     word_bytes = 4
 
-    def __init__(self, plan: Plan, image: Path, evidence: Evidence) -> None:
+    def __init__(
+        self, plan: Plan, image: Path, evidence: Evidence, core: Core | None = None
+    ) -> None:
+        """`core` is the spec's, unless the image was compiled for another."""
+        core = core or plan.spec.core
         marks = {
             plan.symbol("declassify"): Role.DECLASSIFY,
             plan.symbol("declassify_bytes"): Role.DECLASSIFY_BYTES,
         }
-        self.tracker = Tracker(image, plan.spec.core, marks)
+        self.tracker = Tracker(image, core, marks)
         self.buffers = self.tracker.buffers
         self._evidence = evidence
-        self._float_state = self.tracker.isa.float_state if self.tracker.core.fpus else None
+        has_fpu = any(unit.features for unit in core.fpus.values())
+        self._float_state = self.tracker.isa.float_state if has_fpu else None
         if self._float_state:
             self.tracker.engine.reg_write_batch(list(self._float_state.enabling.items()))
             self._modes = cycle(self._float_state.hostile)
@@ -91,6 +105,7 @@ class EmulatedSubject:
         message = wording.format(
             place=place_in(regions, event.detail),
             register=isa.registers[event.detail % len(isa.registers)].name,
+            core=self.tracker.core.title,
             alignment=isa.convention.stack_alignment,
             caller=self.tracker.image.describe(event.detail),
         )

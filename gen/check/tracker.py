@@ -23,6 +23,11 @@ WINDOW_BYTES = STACK_BYTES + GAP_BYTES + BUFFER_BYTES
 MOST_FACTS = 16
 MOST_SAVED = 24
 FORBIDDEN, READABLE, WRITABLE = range(3)
+# The problems that are none unless the core's `variable_time` has one of these.
+ONLY_IF_VARIABLE = {
+    Problem.SECRET_MULTIPLY: {"multiply"},
+    Problem.SECRET_LONG_MULTIPLY: {"multiply", "long-multiply"},
+}
 
 _Decoder = ctypes.CFUNCTYPE(c_void_p, c_uint32, c_bool)
 _Reporter = ctypes.CFUNCTYPE(None, ctypes.c_int, c_uint32, c_uint32)
@@ -245,6 +250,9 @@ class Tracker(Emulator):
         try:
             instruction = self.instruction(address)
             flow = self.isa.flow(instruction, address, is_conditional)
+            for problem, classes in ONLY_IF_VARIABLE.items():
+                if classes.isdisjoint(self.core.variable_time):
+                    flow.allow(problem)
             role = self._roles.get(address, Role.PLAIN)
             self._decoded.append(_packed(flow, instruction.size, role))
             return ctypes.addressof(self._decoded[-1])

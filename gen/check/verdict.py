@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-Outcome = Literal["pass", "fail", "known exposure"]
+Outcome = Literal["pass", "fail", "known exposure", "no verdict"]
 
 
 @dataclass(frozen=True)
@@ -35,5 +35,5 @@ def judge(check: str, findings: Iterable[Finding], *, passed: str, failed: str) 
 
 def overall(verdicts: Iterable[Verdict]) -> Outcome:
     """The worst of the outcomes."""
-    order: tuple[Outcome, ...] = ("pass", "known exposure", "fail")
+    order: tuple[Outcome, ...] = ("pass", "known exposure", "no verdict", "fail")
     return max((verdict.outcome for verdict in verdicts), key=order.index, default="pass")

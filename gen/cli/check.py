@@ -8,11 +8,12 @@ import click
 from falconet.build.delivery import locked
 from falconet.build.prerequisites import require_programs
 from falconet.build.toolchain import Toolchain
-from falconet.check.checks import check_library
+from falconet.check.checks import check_library, for_checking
 from falconet.check.text import verdict_table
 from falconet.check.verdict import overall
 from falconet.cli.progress import progress
 from falconet.cli.specs import job_for
+from falconet.errors import FalconetError
 
 FORMAT_VERSION = 1
 
@@ -36,7 +37,7 @@ def check(spec: str, as_json: bool, strict: bool, cc: str | None, cflags: str | 
     compiler = toolchain.version
     with (
         progress(f"Checking {job.name}", 3) as step,
-        locked(job.plan, job.out, toolchain) as folder,
+        locked(job.plan, job.out, for_checking(toolchain, job.plan.spec)) as folder,
     ):
         verdicts = check_library(folder, step=step)
     outcome = overall(verdicts)
@@ -54,4 +55,6 @@ def check(spec: str, as_json: bool, strict: bool, cc: str | None, cflags: str | 
     else:
         click.echo(" ".join([f"{job.name}, built by {compiler}", *toolchain.cflags]) + "\n")
         click.echo(verdict_table(verdicts))
+    if outcome == "no verdict":
+        return FalconetError.exit_status
     return int(outcome == "fail" or (strict and outcome == "known exposure"))

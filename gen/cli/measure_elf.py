@@ -12,7 +12,7 @@ import click
 from falconet.errors import InputError
 from falconet.measure.memory import IDEAL_MEMORY, memory_of
 from falconet.report.text import MEMORY_CAVEAT, NOTE_WIDTH, conditions, milliseconds_text
-from falconet.spec.cores import cores_by_cpu
+from falconet.spec.cores import Core, cores_by_cpu
 from falconet.spec.devices import Device, find_device
 from falconet.spec.values import frequency
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., object])
 
+DEFAULT_CORE = "cortex-m4"
 DEFAULT_LIMIT = 2_000_000_000
 PROFILE_ROWS = 20
 COUNT = click.IntRange(1, 1 << 62)
@@ -30,13 +31,13 @@ _OPTIONS = (
         "--elf",
         type=click.Path(path_type=Path),
         metavar="FILE",
-        help="Measure a function of this Cortex-M firmware, instead of a spec.",
+        help="Measure a function of this firmware, instead of a spec.",
     ),
     click.option("--function", metavar="NAME", help="With --elf: the function to measure."),
     click.option(
         "--core",
         type=click.Choice(tuple(cores_by_cpu()), case_sensitive=False),
-        help="With --elf: the core to run on.  [default: cortex-m4]",
+        help=f"With --elf: the core to run on.  [default: {DEFAULT_CORE}, for an Arm file]",
     ),
     click.option(
         "--device", metavar="DEVICE", help="With --elf: use this profile's core and memory."
@@ -102,7 +103,9 @@ def measure_elf(
         raise InputError(f"The {profile.name} has a {profile.core}. Leave --core out.")
     clock_hz = _clock_hz(profile, clock)
     memory = memory_of(profile, clock_hz) if profile else IDEAL_MEMORY
-    chip = profile.configured_core if profile else cores_by_cpu()[core or "cortex-m4"]
+    chip = (
+        profile.configured_core if profile else cores_by_cpu()[core] if core else _usual_core(elf)
+    )
     firmware = Firmware(elf, chip, memory)
     limit = limit or DEFAULT_LIMIT
     if direct or arguments or setup:
@@ -136,6 +139,25 @@ def measure_elf(
     click.echo(
         "\n".join((*_summary(result), "", textwrap.fill(note, NOTE_WIDTH), "", *_profile(result)))
     )
+
+
+def _usual_core(elf: Path) -> Core:
+    """An Arm file runs on the Cortex-M4, whatever it names; any other on the core that it names."""
+    from falconet.machine.elf import Image
+    from falconet.machine.identify import core_of
+
+    image, default = Image(elf), cores_by_cpu()[DEFAULT_CORE]
+    named = core_of(image.attributes, default)
+    if image.isa.name == default.isa:
+        if named and named.name != default.name:
+            click.echo(f"To measure {elf} on its own core, add --core {named.cpu}.", err=True)
+        return default
+    if named is None:
+        raise InputError(
+            f"{elf} is for {image.attributes}, which Falconet does not know. "
+            "To run it on another core, add --core."
+        )
+    return named
 
 
 def _clock_hz(device: Device | None, clock: str | None) -> int | None:

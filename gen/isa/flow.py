@@ -30,6 +30,7 @@ class Operation(IntEnum):
     ROTATE = auto()
     ADD = auto()
     SUBTRACT = auto()
+    BELOW = auto()
     SET_SECRET = auto()
     ADD_SECRET = auto()
     COMPLAIN = auto()
@@ -51,6 +52,8 @@ class Problem(IntEnum):
     CLOBBERED = auto()
     STACK_UNALIGNED = auto()
     FLOAT_MODE = auto()
+    SECRET_MULTIPLY = auto()
+    SECRET_LONG_MULTIPLY = auto()
 
 
 class Role(IntEnum):
@@ -115,6 +118,12 @@ class Flow:
     conditional_count: int = 0
     _temporaries: int = 0
 
+    def temporary(self) -> int:
+        slot = FIRST_TEMPORARY + self._temporaries
+        self._temporaries += 1
+        assert slot < SLOTS, "out of temporaries"
+        return slot
+
     def compute(
         self,
         operation: Operation,
@@ -134,9 +143,7 @@ class Flow:
         # The hook runs first, so the emulator still has the old value of what a step has written.
         assert not self.writes & {a, b, c} - set(range(CONSTANT, SLOTS)), "read after write"
         if out is None:
-            out = FIRST_TEMPORARY + self._temporaries
-            self._temporaries += 1
-            assert out < SLOTS, "out of temporaries"
+            out = self.temporary()
         self.reads |= {a, b, c}
         self.writes.add(out)
         self.writes |= {FLAG_N, FLAG_Z} if sets_nz else set()
@@ -156,6 +163,11 @@ class Flow:
         """Report a secret in anything that the instruction reads."""
         self.reads.update(inputs)
         self.steps.append(Step(Operation.COMPLAIN, constant=problem))
+
+    def allow(self, problem: Problem) -> None:
+        """Take back `forbid`, for a core on which this is harmless."""
+        complaint = Step(Operation.COMPLAIN, constant=problem)
+        self.steps = [step for step in self.steps if step != complaint]
 
     def transfer(self, access: Access, slots: list[int], *, signed: bool = False) -> None:
         """Load or store these slots, which share the bytes of the access equally."""

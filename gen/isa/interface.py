@@ -11,7 +11,7 @@ from pathlib import Path
 
 from falconet.isa.flow import Flow
 from falconet.isa.instruction import Facts, Instruction
-from falconet.spec.cores import Core
+from falconet.spec.cores import FEATURES, Core
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class Convention:
     # The registers that belong to the platform, so that our assembly may not use them.
     platform: tuple[int, ...]
     stack_alignment: int
+    # The registers that start-up code points at a symbol, if the linker has defined it.
+    anchors: Mapping[int, str]
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,11 @@ class Engine:
     mode: int
     # Turns a core's `emulated_as` into Unicorn's number for that model.
     model: Callable[[str], int]
+    # The model that runs most, for a core that names none.
+    general_model: str
+    # The features whose instructions no model runs as silicon does.
+    cannot_run: frozenset[str]
+    page_bytes: int
     pc: int
     # Registers with the values that they need at the start of a call.
     initial: Mapping[int, int]
@@ -73,7 +80,22 @@ class System:
     has_vector_table: bool
     # It starts with the breakpoint.
     semihosting_call: bytes
+    # Those that the emulator takes for invalid instructions.
+    breakpoints: tuple[bytes, ...]
     waits: tuple[bytes, ...]
+
+
+@dataclass(frozen=True)
+class Attributes:
+    """What a binary says that it was compiled for. What it does not say is empty."""
+
+    architecture: str
+    cpu: str = ""
+    # Those among a core's options.
+    features: frozenset[str] = frozenset()
+
+    def __str__(self) -> str:
+        return self.cpu or self.architecture or "a core that it does not name"
 
 
 @dataclass(frozen=True)
@@ -102,6 +124,15 @@ class Isa:
     flow: Callable[[Instruction, int, bool], Flow]
     # The slots of the registers that an instruction names.
     slots_named: Callable[[Instruction], set[int]]
+    # The keys of FEATURES that a core needs for an instruction.
+    features: Callable[[Instruction], set[str]]
+    # Takes the tags of an ELF file's attributes, as pyelftools names them.
+    attributes: Callable[[Mapping[str, int | str]], Attributes]
+
+    def lacking(self, core: Core, instruction: Instruction) -> str:
+        """What this chip would need for the instruction, in words. Empty if it has that."""
+        missing = self.features(instruction) - core.chip_features
+        return " and ".join(words for feature, words in FEATURES.items() if feature in missing)
 
     def size_of(self, first_halfword: bytes) -> int:
         return self.sizes[first_halfword[self.size_byte]]

@@ -9,10 +9,10 @@ from elftools.common.exceptions import ELFError
 from elftools.construct import ConstructError
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
-from elftools.elf.sections import ARMAttributesSection, SymbolTableSection
+from elftools.elf.sections import AttributesSection, SymbolTableSection
 
 from falconet.errors import InputError, suggestion
-from falconet.isa.interface import Isa, instruction_sets
+from falconet.isa.interface import Attributes, Isa, instruction_sets
 
 ADDRESS_SPACE = 1 << 32
 
@@ -48,7 +48,9 @@ class Image:
         self.path = Path(path)
         try:
             elf = self._open()
-            self.isa = self._isa_of(elf)
+            tags = _attribute_tags(elf)
+            self.isa = self._isa_of(elf, tags)
+            self.attributes = self.isa.attributes(tags)
             self.entry: int = elf["e_entry"]
             self.sections = _read_sections(elf)
             self.symbols = _read_symbols(elf, self.isa)
@@ -70,22 +72,26 @@ class Image:
                 raise InputError(f"{self.path} is not an ELF file. Give the linker's output.")
             return ELFFile(BytesIO(magic + file.read()))
 
-    def _isa_of(self, elf: ELFFile) -> Isa:
+    def _isa_of(self, elf: ELFFile, tags: dict[str, int | str]) -> Isa:
         known = {isa.elf_machine: isa for isa in instruction_sets()}
-        if elf["e_machine"] not in known or not elf.little_endian:
+        if elf["e_machine"] not in known or elf.elfclass != 32 or not elf.little_endian:
+            titles = sorted(isa.title for isa in known.values())
             order = "little" if elf.little_endian else "big"
             raise InputError(
-                f"{self.path} is for {order}-endian {elf.get_machine_arch()}, "
-                f"not for a little-endian {' or '.join(isa.title for isa in known.values())}."
+                f"{self.path} is for {elf.elfclass}-bit {order}-endian {elf.get_machine_arch()}, "
+                f"not for a little-endian {' or '.join(titles)}."
             )
-        if (profile := _architecture_profile(elf)) in ("A", "R", "S"):
+        if (profile := chr(int(tags.get("TAG_CPU_ARCH_PROFILE", 0)))) in ("A", "R", "S"):
             raise InputError(f"{self.path} is for Arm's {profile} profile, not for a Cortex-M.")
         if elf["e_type"] != "ET_EXEC":
             raise InputError(f"{self.path} is not a linked program. Link it first.")
         return known[elf["e_machine"]]
 
     def runs_from_ram(self, section: Section) -> bool:
-        return section.executable and section.address in self.isa.system.sram
+        """Without a fixed place for RAM, that is code which start-up code must copy."""
+        sram = self.isa.system.sram
+        in_ram = section.address in sram if sram else section.address != section.load_address
+        return section.executable and in_ram
 
     def symbol(self, name: str) -> Symbol:
         """The function, variable or label of this name."""
@@ -131,6 +137,11 @@ class Image:
         return f"{address:#010x} ({function.name}+{address - function.address:#x})"
 
 
+def object_attributes(path: Path, isa: Isa) -> Attributes:
+    """Those of one object file that Falconet has compiled."""
+    return isa.attributes(_attribute_tags(ELFFile(BytesIO(path.read_bytes()))))
+
+
 def flash_bytes(elf_path: Path | str) -> int:
     """Code, constants and the first values of variables: all that a device must store."""
     return sum(len(section.data) for section in Image(elf_path).sections)
@@ -157,15 +168,17 @@ def symbol_sizes(elf_path: Path | str) -> dict[str, int]:
     return dict(sorted(sizes.items(), key=lambda item: (-item[1], item[0])))
 
 
-def _architecture_profile(elf: ELFFile) -> str | None:
-    """The letter that the compiler recorded, if any: "M" for a Cortex-M."""
-    section = elf.get_section_by_name(".ARM.attributes")
-    if isinstance(section, ARMAttributesSection):
-        for vendor in section.iter_subsections("aeabi"):
-            for scope in vendor.iter_subsubsections():
-                for attribute in scope.iter_attributes("TAG_CPU_ARCH_PROFILE"):
-                    return chr(attribute.value)
-    return None
+def _attribute_tags(elf: ELFFile) -> dict[str, int | str]:
+    """What the compiler recorded of the core."""
+    return {
+        attribute.tag: attribute.value
+        for section in elf.iter_sections()
+        if isinstance(section, AttributesSection)
+        for vendor in section.iter_subsections()
+        if vendor["vendor_name"] in ("aeabi", "riscv")
+        for scope in vendor.iter_subsubsections()
+        for attribute in scope.iter_attributes()
+    }
 
 
 def _read_sections(elf: ELFFile) -> tuple[Section, ...]:

@@ -20,7 +20,6 @@ from falconet.isa.interface import isa_of
 from falconet.machine.elf import Image, Symbol
 from falconet.spec.cores import Core
 
-PAGE = 1 << 10
 WORD_MASK = 0xFFFFFFFF
 STACK_BYTES = 1 << 20
 HEAP_BYTES = 120 << 20
@@ -74,9 +73,13 @@ class Emulator:
         if self.image.isa is not self.isa:
             raise InputError(f"{elf_path} is for {self.image.isa.title}, not for the {core.title}.")
         engine = self.isa.engine
-        self.engine = unicorn.Uc(engine.architecture, engine.mode, engine.model(core.emulated_as))
+        model = engine.model(core.emulated_as or engine.general_model)
+        self.engine = unicorn.Uc(engine.architecture, engine.mode, model)
         # By slot, the values that a call must leave as it found them.
         self._kept = {slot: _mark(n) for n, slot in enumerate(self.isa.convention.saved)}
+        places = {symbol.name: symbol.address for symbol in self.image.symbols}
+        anchors = self.isa.convention.anchors
+        self._kept |= {slot: places[name] for slot, name in anchors.items() if name in places}
         self._functions: dict[str, Symbol] = {}
         self._fault: Fault | None = None
         self._load_image()
@@ -106,8 +109,22 @@ class Emulator:
         """The bytes of one instruction."""
         return self.read(address, self.isa.size_of(self.read(address, 2)))
 
+    def is_at(self, address: int, encodings: tuple[bytes, ...]) -> bool:
+        try:
+            return any(self.read(address, len(code)) == code for code in encodings)
+        except unicorn.UcError:
+            return False
+
     def instruction(self, address: int) -> Instruction:
         return self.isa.decode(self.code_at(address), address)
+
+    def refusal(self, instruction: Instruction) -> Fault | None:
+        """Why this must not run, though Unicorn might accept it."""
+        if self.isa.lacking(self.core, instruction):
+            return self._foreign_instruction()
+        if self.isa.features(instruction) & self.isa.engine.cannot_run:
+            return Fault("an instruction that the emulator cannot run")
+        return None
 
     def symbol(self, name: str) -> int:
         """The address of a symbol as C sees it: odd for a Thumb function."""
@@ -159,7 +176,9 @@ class Emulator:
                 self.engine.emu_start(address | self.isa.code_bit, self.return_address)
         except unicorn.UcError as error:
             if error.errno == unicorn.UC_ERR_INSN_INVALID:
-                return Fault(f"an instruction that the {self.core.cpu} does not have")
+                if self.is_at(self.pc, self.isa.system.breakpoints):
+                    return self._exception(self.isa.engine.breakpoint)
+                return self._foreign_instruction()
             return self._fault or Fault(str(error))
         return self._fault
 
@@ -191,7 +210,8 @@ class Emulator:
 
     def map_missing(self, start: int, end: int, access: int) -> None:
         """Give memory to those pages of this range that have none."""
-        start, end = start & -PAGE, (end + PAGE - 1) & -PAGE
+        page = self.isa.engine.page_bytes
+        start, end = start & -page, (end + page - 1) & -page
         for first, last, _ in [*sorted(self.engine.mem_regions()), (end, end, 0)]:
             if start < min(first, end):
                 self.engine.mem_map(start, min(first, end) - start, access)
@@ -250,7 +270,9 @@ class Emulator:
         self._entry_sp = self.stack_top
         self._heap_next = self.stack_top + GAP_BYTES
         self._heap_end = self._heap_next + HEAP_BYTES
-        self.engine.mem_map(base, PAGE, unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
+        self.engine.mem_map(
+            base, self.isa.engine.page_bytes, unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC
+        )
         self.engine.mem_map(self.stack_top - STACK_BYTES, STACK_BYTES, data)
         self.engine.mem_map(self._heap_next, HEAP_BYTES, data)
 
@@ -258,7 +280,13 @@ class Emulator:
         self._fault = Fault(ACCESSES.get(access, "a forbidden access"), target=address)
         return False
 
-    def _on_exception(self, _engine: object, number: int, _data: object) -> None:
+    def _foreign_instruction(self) -> Fault:
+        return Fault(f"an instruction that the {self.core.cpu} does not have")
+
+    def _exception(self, number: int) -> Fault:
         cause = self.isa.engine.exceptions.get(number, f"exception {number}")
-        self._fault = Fault(cause, exception=number)
+        return Fault(cause, exception=number)
+
+    def _on_exception(self, _engine: object, number: int, _data: object) -> None:
+        self._fault = self._exception(number)
         self.engine.emu_stop()

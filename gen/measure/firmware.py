@@ -77,7 +77,7 @@ class Firmware(Emulator):
             start = self.image.entry
         else:
             raise InputError(
-                f"{self.image.path} has neither a vector table nor a Thumb entry point. "
+                f"{self.image.path} has neither a vector table nor an entry point. "
                 f"Use --direct or --arg to call {name} without start-up code."
             )
         ending = self._run_to_end(start, limit)
@@ -134,28 +134,22 @@ class Firmware(Emulator):
             if fault is None and self.pc == self.return_address:
                 self._meter.leave()
                 return "the firmware returned"
-            if fault is None or self._is_at(tally.address, self._system.waits):
+            if fault is None or self.is_at(tally.address, self._system.waits):
                 return f"the firmware sleeps at {place}"
             if fault.exception != self.isa.engine.breakpoint:
                 raise self._failure(fault, place, tally.calls)
-            if not self._is_at(tally.address, (self._system.semihosting_call,)):
+            if not self.is_at(tally.address, (self._system.semihosting_call,)):
                 return f"the firmware halted at a breakpoint at {place}"
             if self._serve_semihosting(place):
                 return "the firmware exited"
             address = tally.address + len(self._system.semihosting_call)
-
-    def _is_at(self, address: int, encodings: tuple[bytes, ...]) -> bool:
-        try:
-            return any(self.read(address, len(code)) == code for code in encodings)
-        except unicorn.UcError:
-            return False
 
     def _serve_semihosting(self, place: str) -> bool:
         """Whether the request is to exit. Output is dropped, and no file of the host is opened."""
         slots = self.isa.convention.arguments[:2]
         request, argument = map(self.read_slot, slots)
         if request not in (SYS_EXIT, SYS_EXIT_EXTENDED):
-            is_console = request == SYS_OPEN and self._is_at(self._word(argument), (b":tt\0",))
+            is_console = request == SYS_OPEN and self.is_at(self._word(argument), (b":tt\0",))
             answer = 1 if is_console else 0 if request in SYS_OUTPUT else WORD_MASK
             self.write_slot(slots[0], answer)
             return False

@@ -7,6 +7,7 @@ from dataclasses import astuple, dataclass
 from enum import IntEnum
 from pathlib import Path
 
+from falconet.errors import CheckError
 from falconet.isa.instruction import NO_REGISTER
 from falconet.machine.emulator import Emulator, Fault
 from falconet.machine.native import HEARTBEAT, load_hooks
@@ -94,6 +95,7 @@ class Meter:
     def __init__(self, emulator: Emulator, memory: Memory = IDEAL_MEMORY) -> None:
         self.counts_cycles = emulator.core.timing is not None
         self._emulator = emulator
+        self._refusal: CheckError | None = None
         self._names = [*(function.name for function in emulator.image.functions), UNNAMED]
         self._rows = (c_uint64 * (2 * 3 * len(self._names)))()
         self._decoder = _Decoder(self._decode)
@@ -144,6 +146,8 @@ class Meter:
 
     def tally(self) -> Tally:
         if self._tally.stop == Stop.HOST_FAILURE:
+            if self._refusal is not None:
+                raise self._refusal
             raise RuntimeError(f"cannot decode the instruction at {self._tally.address:#x}")
         return Tally.from_buffer_copy(self._tally)
 
@@ -162,7 +166,12 @@ class Meter:
 
     def _decode(self, address: int, result: int) -> None:
         image, isa = self._emulator.image, self._emulator.isa
-        facts = isa.facts(isa.decode(self._emulator.code_at(address), 0))
+        decoded = isa.decode(self._emulator.code_at(address), 0)
+        if fault := self._emulator.refusal(decoded):
+            # Left without facts, the hook stops the core.
+            self._refusal = self._emulator.failure("The run", address, fault)
+            return
+        facts = isa.facts(decoded)
         index = image.function_index(address)
         instruction = _Instruction(
             function=len(image.functions) if index is None else index,

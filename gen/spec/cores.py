@@ -23,10 +23,15 @@ FEATURES = {
     "unaligned": "unaligned loads and stores",
     "fpu": "an FPU",
     "binary64": "a double-precision FPU",
+    "fpv5": "version 5 of the FPU",
+    "armv8-m": "the instructions that Armv8-M added",
+    "armv8.1-m": "the instructions that Armv8.1-M added",
+    "compressed": "RISC-V's compressed instructions",
+    "atomics": "RISC-V's atomic instructions",
     "avx2": "AVX2",
 }
 # The classes of instruction whose time may depend on their operands.
-VARIABLE_TIME = ("divide", "long-multiply", "float")
+VARIABLE_TIME = ("divide", "multiply", "long-multiply", "float")
 
 
 @dataclass(frozen=True)
@@ -118,8 +123,10 @@ class Core:
     # By kernel, the knobs that replace every preset's on this core.
     knobs: Mapping[str, Mapping[str, int | str | bool]] = field(default_factory=dict)
     timing: str | None = None
-    # The emulator's CPU model. It may have more than the core, but never less.
+    # The emulator's CPU model; by default its most capable. It may have more than the core.
     emulated_as: str = ""
+    # The `architectures` that its binaries state, and any `cpus` beyond those above.
+    attributes: Mapping[str, list[str]] = field(default_factory=dict)
     fpu: str = "none"
     float_abi: str = "hard"
     left_out: frozenset[str] = frozenset()

@@ -16,6 +16,7 @@ from falconet.isa.flow import Problem, Role
 from falconet.isa.thumb.registers import S0
 from falconet.spec.cores import cores_by_cpu
 from support.images import link_image
+from support.programs import awkward_word
 
 SHIFTS = ("", ", lsl #5", ", lsr #32", ", asr #7", ", ror #13", ", rrx")
 BINARY = ("and", "orr", "eor", "bic", "orn", "add", "adc", "sub", "sbc", "rsb")
@@ -123,13 +124,6 @@ def run(tracker, program, values, secrets):
         | {slot: status >> bit & 1 for slot, bit in FLAGS.items()}
         | {flow.FLAGS_GE: lanes(status >> 16)}
     )
-
-
-def awkward_word(rng):
-    """Long runs of equal bits make carries travel and results vanish."""
-    low, high = sorted((rng.randrange(33), rng.randrange(33)))
-    word = rng.choice([rng.getrandbits(32), (1 << high) - (1 << low), rng.randrange(40), 1 << low])
-    return (word ^ rng.choice([0, 0, -1])) & 0xFFFFFFFF
 
 
 def test_no_public_bit_depends_on_a_secret(tracker, long_run):

@@ -55,6 +55,14 @@ static inline struct sum bits_add(struct bits a, struct bits b, struct bits carr
     return (struct sum){bits_of((uint32_t)least, (uint32_t)secret), secret >> 32 != 0};
 }
 
+/* Public if the least and the greatest values that the operands can have give one answer. */
+static inline struct bits bits_below(struct bits a, struct bits b)
+{
+    bool surely = (a.value | a.secret) < b.value;
+    bool possibly = a.value < (b.value | b.secret);
+    return (struct bits){surely, possibly && !surely};
+}
+
 static inline bool may_be_zero_or_not(struct bits a)
 {
     return a.secret != 0 && a.value == 0;
@@ -80,7 +88,7 @@ static inline uint32_t rotate(uint32_t word, uint32_t count)
     return word >> (count & 31) | word << (-count & 31);
 }
 
-/* The core takes the count from the lowest byte. */
+/* The count is the lowest byte, as in Thumb. */
 static inline struct bits bits_shift(uint32_t (*shift)(uint32_t, uint32_t), struct bits a,
                                      struct bits count)
 {

@@ -142,6 +142,9 @@ static inline void run_steps(struct tracker *tracker, struct cursor cursor)
         case ROTATE:
             result = bits_shift(rotate, A(exact), B(true));
             break;
+        case BELOW:
+            result = bits_below(A(true), B(true));
+            break;
 #undef A
 #undef B
         case ADD:

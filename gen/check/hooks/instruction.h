@@ -32,6 +32,7 @@ enum operation {
     ROTATE,
     ADD,      /* a + b + c */
     SUBTRACT, /* a + ~b + c */
+    BELOW,    /* 1 if a < b, unsigned; else 0 */
     /* Steps run only if the instruction reads a secret, so these three need no operand. */
     SET_SECRET,
     ADD_SECRET,
@@ -53,7 +54,9 @@ enum problem {
     STRAY_WRITE,
     CLOBBERED,
     STACK_UNALIGNED,
-    FLOAT_MODE
+    FLOAT_MODE,
+    SECRET_MULTIPLY,
+    SECRET_LONG_MULTIPLY
 };
 
 enum role {

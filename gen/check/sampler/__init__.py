@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 from falconet import fingerprint
 from falconet.build.folder import BuildFolder, digest
 from falconet.cache import Store
+from falconet.check.processor import processor_of
 from falconet.check.sampler.distribution import DISTRIBUTION, distribution_verdict
 from falconet.check.sampler.exact import SAME_BITS, TABLE, same_bits_verdict, table_verdict
 from falconet.check.sampler.lattice import Lattice
@@ -46,7 +47,9 @@ def sampler_verdicts(folder: BuildFolder, *, signatures: int = 5000) -> list[Ver
     portable_program = build_portable(folder, host_plan)
     portable = Probe(host_plan, portable_program)
     with tempfile.TemporaryDirectory(dir=folder.home) as scratch:
-        probe = Probe(folder.plan, link_with_build(folder, Path(scratch)))
+        probe = Probe(
+            folder.plan, link_with_build(folder, Path(scratch)), processor_of(folder).core
+        )
         verdicts = _or_failed([TABLE], lambda: [table_verdict(probe)])
         verdicts += _or_failed([SAME_BITS], lambda: [same_bits_verdict(probe, portable, sk)])
     if verdicts[-1].outcome != "pass":

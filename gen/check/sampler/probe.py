@@ -16,6 +16,7 @@ from falconet.machine.host import HostMachine
 from falconet.machine.limit import Runner
 from falconet.plan.avx2 import SIMD
 from falconet.plan.library import Plan
+from falconet.spec.cores import Core
 from falconet.spec.interface import Status
 from falconet.spec.model import Spec
 from falconet.tables import binary64
@@ -60,9 +61,9 @@ class Probe:
     A library with two paths takes the portable one, except within `avx2_allowed`.
     """
 
-    def __init__(self, plan: Plan, program: Path) -> None:
+    def __init__(self, plan: Plan, program: Path, core: Core | None = None) -> None:
         self.plan = plan
-        core = plan.spec.core
+        core = core or plan.spec.core
         self._machine = HostMachine(program) if core.is_host else Runner(program, core)
         self._program = program
         self._order = "=" if core.is_host else "<"

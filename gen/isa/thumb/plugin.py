@@ -7,11 +7,13 @@ from falconet.isa.flow import FLOAT_STATUS
 from falconet.isa.interface import Convention, Engine, FloatState, Isa, Register, System
 from falconet.isa.thumb.decoder import decode
 from falconet.isa.thumb.facts import facts_of
+from falconet.isa.thumb.features import attributes_of, features_of
 from falconet.isa.thumb.registers import LR, PC, S0, SP, slots_named
 from falconet.isa.thumb.secret_flow import flow_of
 
 THUMB_STATE = 1 << 24
-FPU_CONTEXT_ACTIVE = 1 << 2
+# CONTROL's FPCA and, on a core with TrustZone, SFPA.
+FPU_CONTEXT_ACTIVE = 3 << 2
 FIRST_WIDE_OPCODE = 0xE8
 BREAKPOINT = 7
 
@@ -38,12 +40,16 @@ ISA = Isa(
         saved=(*range(4, 12), *range(S0 + 16, S0 + 32)),
         platform=(9,),
         stack_alignment=8,
+        anchors={},
     ),
     engine=Engine(
         architecture=unicorn.UC_ARCH_ARM,
         # UC_MODE_MCLASS would replace the chosen core by one without double precision.
         mode=unicorn.UC_MODE_THUMB,
         model=lambda name: getattr(arm, f"UC_CPU_ARM_{name.upper().replace('-', '_')}"),
+        general_model="cortex-m33",
+        cannot_run=frozenset({"armv8.1-m"}),
+        page_bytes=1 << 10,
         pc=arm.UC_ARM_REG_PC,
         initial={arm.UC_ARM_REG_XPSR: THUMB_STATE},
         exceptions={
@@ -74,10 +80,13 @@ ISA = Isa(
         control=range(0xE0000000, 0xE0100000),
         has_vector_table=True,
         semihosting_call=bytes.fromhex("abbe"),  # bkpt 0xab
+        breakpoints=(),
         waits=tuple(map(bytes.fromhex, ("20bf", "30bf", "aff30280", "aff30380"))),  # wfe and wfi
     ),
     decode=decode,
     facts=facts_of,
     flow=flow_of,
     slots_named=slots_named,
+    features=features_of,
+    attributes=attributes_of,
 )

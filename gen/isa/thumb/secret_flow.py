@@ -259,6 +259,8 @@ def _select(i: Parsed) -> None:
 )
 def _one_result(i: Parsed) -> None:
     flags = [FLAG_N, FLAG_Z] if i.sets_flags else []
+    if re.match(r"mul|ml[as]|sm", i.parts[0]):
+        i.flow.forbid(all_slots(i.operands[1:]), Problem.SECRET_MULTIPLY)
     i.flow.mix(all_slots(i.operands[1:]), [i.register(0), *flags])
 
 
@@ -269,7 +271,9 @@ def _lanes(i: Parsed) -> None:
 
 @_rule(r"([su]mull)|[su]mlal|umaal|smlal[bt][bt]|sml[as]ldx?")
 def _two_results(i: Parsed) -> None:
-    i.flow.mix(all_slots(i.operands[2 if i.parts[1] else 0 :]), all_slots(i.operands[:2]))
+    inputs = all_slots(i.operands[2 if i.parts[1] else 0 :])
+    i.flow.forbid(inputs, Problem.SECRET_LONG_MULTIPLY)
+    i.flow.mix(inputs, all_slots(i.operands[:2]))
 
 
 @_rule(r"clz")

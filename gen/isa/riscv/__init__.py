@@ -1,0 +1,1 @@
+"""RV32, the 32-bit RISC-V instruction set."""
