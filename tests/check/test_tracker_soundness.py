@@ -15,8 +15,8 @@ from falconet.isa import flow
 from falconet.isa.flow import Problem, Role
 from falconet.isa.thumb.registers import S0
 from falconet.spec.cores import cores_by_cpu
+from support.assembly import awkward_word
 from support.images import link_image
-from support.programs import awkward_word
 
 SHIFTS = ("", ", lsl #5", ", lsr #32", ", asr #7", ", ror #13", ", rrx")
 BINARY = ("and", "orr", "eor", "bic", "orn", "add", "adc", "sub", "sbc", "rsb")
