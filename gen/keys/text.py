@@ -19,7 +19,9 @@ _HEX_SEPARATORS = re.compile(r"(?:[\s:,-]|\\x)+")
 _HEX_GROUP = re.compile(r"(0[xX])?([0-9A-Fa-f]*)")
 # A line break between the two digits of a byte, as `fold` or a terminal leaves it.
 _ODD_GROUP = r"(?:[0-9a-f]{2})*[0-9a-f]"
-_CUT_BYTE = re.compile(rf"(?<![0-9a-f])({_ODD_GROUP})[\r\n]+({_ODD_GROUP})(?![0-9a-fx])", re.I)
+_CUT_BYTE = re.compile(
+    rf"(?<![0-9a-f])({_ODD_GROUP})[ \t]*[\r\n]\s*({_ODD_GROUP})(?![0-9a-fx])", re.I
+)
 _GROUPS_IN_A_LINE = re.compile(r"[0-9a-f][ \t:,-]+[0-9a-f]", re.I)
 
 _ONE_DIGIT_IN_SEED = (
@@ -62,7 +64,7 @@ def from_hex(text: str, *, seed: bool = False) -> bytes | None:
     groups = _hex_groups(text)
     if groups is None:
         return None
-    if any(len(group) % 2 for group in groups) and _GROUPS_IN_A_LINE.search(text):
+    if not seed and any(len(group) % 2 for group in groups) and _GROUPS_IN_A_LINE.search(text):
         mended = _hex_groups(_CUT_BYTE.sub(r"\1\2", text)) or []
         if not any(len(group) % 2 for group in mended):
             groups = mended or groups

@@ -81,6 +81,7 @@ def spellings(data):
         "".join(f"\\x{byte:02x}" for byte in data),
         *(textwrap.fill(data.hex(), width) for width in (len(data) * 2 - 1, 75)),
         *(folded(text, 80) for text in (data.hex(":"), data.hex(" "), data.hex(" ", -3))),
+        folded(data.hex(":"), 77).replace("\n", " \r\n  "),
     ]
 
 
