@@ -70,15 +70,15 @@ falconet_dep = declare_dependency(link_with: falconet, sources: sources['public'
 
 if on_elf_host
   # Callers allocate the work areas, so a program fits only a library with the same sizes. The
-  # soname tells releases apart, and the symbols' version tells specs apart.
-  release = plan['version'].split('.')
+  # soname names the first release with today's sizes, and the symbols' version tells specs apart.
+  soversion = '0.1'
   exports = configure_file(input: 'targets/host/exports.map.in', output: 'exports.map',
                            configuration: {'abi': plan['variant'].underscorify().to_upper(),
                                            'calls': '; '.join(plan['calls'].split())})
   script = '--version-script=' + meson.current_build_dir() / 'exports.map'
   # An external Keccak, or NIST's randombytes, is left for the program to define.
   shared_library(prefix, link_whole: falconet, install: true,
-                 soversion: release[0] + '.' + release[1], version: plan['version'],
+                 soversion: soversion, version: plan['version'],
                  link_args: ['-Xlinker', script], link_depends: exports,
                  override_options: {'b_lundef': sources['hooks'].length() == 0})
 endif

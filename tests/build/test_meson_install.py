@@ -13,10 +13,34 @@ from falconet.build import tools
 from falconet.emit.library import public_calls
 from falconet.locations import ROOT
 from falconet.plan.library import plan_library
-from falconet.spec.files import spec_text
+from falconet.spec.files import parse_spec, spec_text
 from support.builds import STRICT, spec_of
 
-SONAME = "libfleet.so." + ".".join(__version__.split(".")[:2])
+SONAME = "libfleet.so.0.1"
+# What programs that were linked against that soname allocate, at degrees 512 and 1024.
+OUTPUTS = ("public_key", "secret_key", "signature", "expanded_key", "prepared_key")
+WORK_AREAS = (
+    *("stream", "keygen_work", "sign_work", "sign_expanded_work"),
+    *("verify_work", "verify_batch_work", "key_work"),
+)
+ALLOCATED = {
+    ("falcon", "binary64"): (
+        (897, 1281, 666, 51040, 1112, 416, 14184, 28968, 18216, 2408, 9792, 2904),
+        (1793, 2305, 1280, 109920, 2136, 416, 28008, 57128, 35624, 4456, 17984, 5464),
+    ),
+    ("falcon", "fixed"): (
+        (897, 1281, 666, 16736, 1112, 416, 14184, 11048, 11048, 2408, 9792, 2904),
+        (1793, 2305, 1280, 35168, 2136, 416, 28008, 21288, 21288, 4456, 17984, 5464),
+    ),
+    ("fndsa-2026-07", "binary64"): (
+        (897, 1345, 666, 51104, 1112, 416, 11608, 28736, 17984, 2408, 9792, 2904),
+        (1793, 2369, 1280, 109984, 2136, 416, 23920, 56896, 35392, 4456, 17984, 5464),
+    ),
+    ("fndsa-2026-07", "fixed"): (
+        (897, 1345, 666, 16800, 1112, 416, 11608, 10816, 10816, 2408, 9792, 2904),
+        (1793, 2369, 1280, 35232, 2136, 416, 23920, 21056, 21056, 4456, 17984, 5464),
+    ),
+}
 CONSUMER = """
 #include <fleet.h>
 int main(void)
@@ -73,6 +97,17 @@ def test_both_libraries_serve_a_consumer(installed, tmp_path):
     assert run_with(shared, prefix / "lib").returncode == 0
     assert SONAME.encode() in run_with(shared, tmp_path).stderr
     assert run_with(consumer(prefix, tmp_path, "-static"), tmp_path).returncode == 0
+
+
+@pytest.mark.parametrize(("scheme", "signer"), ALLOCATED)
+def test_the_library_fits_the_memory_of_programs_with_its_soname(scheme, signer):
+    """If this fails, the soname in meson.build must change, and those programs be built again."""
+    for degree, allocated in zip((512, 1024), ALLOCATED[scheme, signer], strict=True):
+        table = {"scheme": scheme, "degree": degree, "signer": signer, "target": "host"}
+        sizes = plan_library(parse_spec(table)).sizes
+        for name, size in zip((*OUTPUTS, *WORK_AREAS), allocated, strict=True):
+            needed = getattr(sizes, name)
+            assert needed == size or (needed < size and name in WORK_AREAS), name
 
 
 def test_only_the_public_calls_are_exported(installed):
