@@ -29,7 +29,8 @@ def falconet(capfd, tmp_path, monkeypatch):
 
     def call(spec, *options, sdk="cmake", measure=False):
         quick = [] if measure else ["--no-measure"]
-        status = run_falconet(["export", spec, "--sdk", sdk, "--out", "out", *quick, *options])
+        place = [] if "--out" in options else ["--out", "out"]
+        status = run_falconet(["export", spec, "--sdk", sdk, *place, *quick, *options])
         return status, capfd.readouterr().err
 
     return call
