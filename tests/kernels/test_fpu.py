@@ -19,7 +19,9 @@ from support.images import link_image
 
 LOGN = 6
 SLOTS = 1 << LOGN - 1
-UNDER_TEST = r"falconet_(.*\.h|fpu\.S|(fpu_layout|f64|fft|fft_tables|passes|bottom|ffsampling)\.c)"
+UNDER_TEST = (
+    r"falconet_(.*\.h|fpu(_fft)?\.S|(fpu_layout|f64|fft|fft_tables|passes|bottom|ffsampling)\.c)"
+)
 # In place of the sampler: it notes the very bits that it is given, and spoils what it may.
 DRIVER = r"""#include "falconet_ffsampling.h"
 static uint64_t *noted;

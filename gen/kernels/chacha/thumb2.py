@@ -8,7 +8,7 @@ DOUBLE_ROUNDS = 10
 CONSTANT = b"expand 32-byte k"
 # Offsets in falconet_random.
 KEY, COUNTER, OFFSET = 512, 560, 568
-# Between quarter rounds, rows b and d still owe their last rotations to the left.
+# Between quarter rounds, the words of rows b and d have yet to be rotated left by this much.
 OWED = {1: 7, 3: 8}
 DOC = """Eight interleaved blocks of ChaCha20. falconet_random.h states the contract.
 
@@ -16,7 +16,7 @@ No branch or address depends on the key or the counter."""
 
 
 def _quarter_round(k: Kernel, a: Reg, b: Reg, c: Reg, d: Reg) -> None:
-    """No rotation costs an instruction: the next two readers of a word make it on the way."""
+    """A quarter round whose rotations are left to the shifter of each instruction that reads."""
     for b_owes, d_owes, d_turn in ((OWED[1], OWED[3], 16), (12, 16, OWED[3])):
         k.add(a, b, ror=32 - b_owes, into=a)
         k.eor(a, d, ror=32 - d_owes, into=d)

@@ -38,11 +38,11 @@ POSITIONS = tuple(Position(x, y, half) for y in range(5) for x in range(5) for h
 
 @dataclass(frozen=True)
 class Order:
-    """The choices that change a round's memory traffic, but not its result.
+    """The choices that change a round's loads and stores, but not its result.
 
-    Half rows and half columns are numbered 2y + half and 2x + half. `summed_early` pictures the
-    five rows, for the even and for the odd half. A word marked "x" joins its column's parity as
-    soon as chi has made it, so that theta need not load it.
+    Half rows and half columns are numbered 2y + half and 2x + half. `summed_early` has a string for
+    the even and one for the odd half, each with a group of five marks for every row. A word marked
+    "x" is added to its column's parity as soon as chi has made it, so that theta need not load it.
     """
 
     half_rows: tuple[int, ...]
@@ -114,7 +114,7 @@ class Rounds:
         return taken
 
     def begin_sums(self, words: Mapping[Position, Word]) -> State:
-        """The state with the parities that a previous round would have begun."""
+        """The state before the first round, with the partial parities that a round hands on."""
         state = State(dict(words))
         for half_row in self._order.half_rows:
             for x in range(5):
@@ -217,7 +217,7 @@ class Rounds:
 
 
 def resting_words(order: Order, *, defer: bool) -> dict[Position, Word]:
-    """Fresh words with the rotations that a round leaves unchanged: the layout between calls."""
+    """The state's layout between calls: words whose pending rotations a round leaves as is."""
     shape = dict.fromkeys(POSITIONS, (0, keccak.ROUNDS))
     for _ in range(keccak.ROUNDS):
         words = {p: Word(p.name, *shape[p], of_state=True) for p in POSITIONS}

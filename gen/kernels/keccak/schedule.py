@@ -40,7 +40,7 @@ Step = Operation | Transfer
 
 @dataclass(frozen=True)
 class Boundary:
-    """Where the words are at one end of the operations. A word may be in both."""
+    """Where the words are before or after the operations: in memory, registers or both."""
 
     memory: Mapping[Word, Place]
     registers: Collection[Word]
@@ -134,7 +134,7 @@ def _writes(step: Step) -> Word | None:
 
 
 def _group_loads(steps: Sequence[Step], leave: Boundary) -> list[Step]:
-    """Move each load up to the latest run of loads, if a register is free all the way."""
+    """Move each load up to the previous run of loads, if a register is free from there on."""
     live = set(leave.registers)
     held_after = []
     for step in reversed(steps):
@@ -168,9 +168,10 @@ def _pointer_first(run: Sequence[Step]) -> list[Step]:
 
 
 def _place_spills(steps: Sequence[Step], entry: Boundary) -> None:
-    """Put each spill in the state's tightest gap that holds it, or else in the scratch area.
+    """Put each spill in a word of the state that is dead for long enough, or else in scratch.
 
-    Spills for the FPU come first and avoid the state, so that they get the lowest scratch words.
+    Of those words it takes the one that is needed again soonest. Spills for the FPU are placed
+    first and never in the state, so that they get the lowest scratch words.
     """
     free_from: dict[Place, float] = {
         place: -1 if place.area == "state" else inf for place in entry.memory.values()

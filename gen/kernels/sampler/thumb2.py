@@ -1,4 +1,4 @@
-"""The integer steps of a sampler trial, on the Cortex-M4. See docs/kernels/binary64.md."""
+"""BaseSampler and ApproxExp, on the Cortex-M4. See docs/kernels/binary64.md."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -9,7 +9,7 @@ from falconet.tables import gaussian
 
 WORD = 0xFFFFFFFF
 LOADED_AT_ONCE = 6
-DOC = """The integer steps of a sampler trial. falconet_sampler_kernels.h states the contract.
+DOC = """BaseSampler and ApproxExp. falconet_sampler_kernels.h states the contract.
 
 No branch or address depends on an argument."""
 
@@ -23,12 +23,15 @@ def _operand(k: Kernel, word: int) -> Reg | int:
 
 
 def _saturating_width(entry: int) -> int:
-    """The fewest words in which a top word of all ones is sure to exceed the entry."""
+    """How many words of u to compare with the entry, if a larger u saturates its top one.
+
+    A saturated top word must exceed the entry's, so that word of the entry may not be all ones.
+    """
     return next(width for width in (1, 2, 3) if entry >> 32 * (width - 1) < WORD)
 
 
 def _short_entries(entries: Sequence[int]) -> list[list[int]]:
-    """From the largest down, each in no more words than saturation needs."""
+    """The entries from the largest down, each cut to the words that must be compared."""
     return [_words(entry, _saturating_width(entry)) for entry in sorted(entries, reverse=True)]
 
 
@@ -41,7 +44,10 @@ def _loaded(k: Kernel, table: Table) -> Iterator[Reg]:
 
 
 def basesampler(k: Kernel, *, entries: Sequence[int], table: Table | None, unroll: bool) -> None:
-    """How many entries of the base table exceed low + 2^32 middle + 2^64 high."""
+    """BaseSampler (Falcon specification, Algorithm 12).
+
+    Returns z0, the number of entries of the table RCDT that exceed low + 2^32 middle + 2^64 high.
+    """
     drawn = list(k.arguments("low", "middle", "high"))
     borrows = k.mov(0)
 
@@ -75,7 +81,10 @@ def _high_product(k: Kernel, a: Wide, b: Wide) -> Wide:
 
 
 def approxexp(k: Kernel, *, coefficients: Sequence[int], table: Table | None, unroll: bool) -> None:
-    """About 2^63 k e^-r, from rho = 2^64 r and kappa = 2^64 k, by Horner's rule."""
+    """ApproxExp (Falcon specification, Algorithm 13), by Horner's rule.
+
+    Returns about 2^63 ccs e^-r, from rho = 2^64 r and kappa = 2^64 ccs.
+    """
     words = k.arguments("rho_low", "rho_high", "kappa_low", "kappa_high")
     rho, kappa = Wide(*words[:2]), Wide(*words[2:])
     if table:

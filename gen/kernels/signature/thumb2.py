@@ -1,4 +1,4 @@
-"""The two scans of a signature on the Cortex-M4. See docs/kernels/signature.md."""
+"""Decompress and the norm test on the Cortex-M4. See docs/kernels/signature.md."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ from falconet.kernels.contract import Implementation, Knobs, Setting
 from falconet.spec.scheme import Scheme
 from falconet.tables.parameters import parameters
 
-DOC = """Reading s2, and measuring (s1, s2).
+DOC = """Decompress, and the norm test of (s1, s2).
 
 falconet_codec.h and falconet_norm.h state the contracts."""
 LOW_BITS = 7
@@ -74,7 +74,7 @@ class Window:
 
 
 def _fail_above(k: Kernel, value: Reg, limit: int, malformed: Label) -> None:
-    """Signed, since a size is biased until its run has been read."""
+    """Branch if value > limit. The test is signed, as a value is 128 short until its 1 is read."""
     bound, condition = (limit, "gt") if is_immediate(limit) else (limit + 1, "ge")
     k.cmp(value, bound)
     k.branch(malformed, condition)
@@ -89,10 +89,11 @@ def _until(k: Kernel, pointer: Reg, size: int, unroll: int) -> Iterator[int]:
 
 
 def decompress(k: Kernel, scheme: Scheme, n: int, *, unroll: int) -> None:
-    """Read n codes. Returns the address after them, or 0 if they are malformed.
+    """Decompress (Falcon specification, Algorithm 18). Returns the address after the n codes, or 0.
 
-    Each code takes one byte, and another whenever its zeros use up the waiting bits. So only those
-    further bytes need counting. The time depends on the body, which is public.
+    0 means that a code is malformed. Each code takes one new byte, and one more whenever its zeros
+    use up the waiting bits. So only those further bytes are counted against the length. The time
+    depends on the body, which is public.
     """
     out, norm, body, spare = k.arguments("s2", "norm", "body", "length")
     malformed, done = k.label("malformed"), k.label("done")
@@ -129,10 +130,12 @@ def decompress(k: Kernel, scheme: Scheme, n: int, *, unroll: int) -> None:
 
 
 def too_long(k: Kernel, scheme: Scheme, logn: int, *, words: int, unroll: int) -> None:
-    """1 if s1 = (c - product) cmod q breaks the scheme's limit or, with s2_norm, its bound.
+    """The norm test of Verify (Falcon specification, Algorithm 16): 1 if it fails, else 0.
 
-    Two coefficients share a word. The size of one is the smaller of d = |c - product| and q - d.
-    Timing: no branch or address depends on a value.
+    s1 is c - product, centred modulo q. The absolute value of a coefficient is the smaller of
+    d = |c - product| and q - d. Two coefficients share a word. FN-DSA also limits each one.
+
+    Timing:   no branch or address depends on a value.
     """
     c, product, low, high = k.arguments("c", "product", "s2_norm_low", "s2_norm_high")
     q = k.constant(scheme.q * BOTH_LANES, comment="q, twice")

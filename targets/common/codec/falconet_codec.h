@@ -1,4 +1,4 @@
-/* Keys and signatures as bytes. The scheme sets the order of bits. */
+/* Encoding and decoding of keys and signatures. falconet_scheme.h sets the order of the bits. */
 #ifndef FALCONET_CODEC_H
 #define FALCONET_CODEC_H
 
@@ -24,12 +24,12 @@
 falconet_status falconet_decode_public_key(falconet_poly *ntt_values, const uint8_t *pk,
                                            size_t pk_len);
 
-/* Encode h from its NTT values, which are destroyed. Constant time. */
+/* Encode the public key h from its NTT values, which are destroyed. Constant time. */
 void falconet_encode_public_key(uint8_t pk[FALCONET_PUBLIC_KEY_BYTES], falconet_poly *ntt_values);
 
 /*
- * Signed fields of `width` bits. Constant time. Decoding returns 0, or a secret non-zero value if
- * a field holds the forbidden -2^(width - 1).
+ * Decode or encode f, g or F as signed fields of `width` bits, in constant time. Decoding returns
+ * 0, or a secret non-zero value if a field holds the forbidden -2^(width - 1).
  *
  * Requires: width <= 8, and n fields fill whole bytes.
  */
@@ -37,26 +37,36 @@ uint32_t falconet_decode_small(int8_t small[FALCONET_N], const uint8_t *bytes, u
 void falconet_encode_small(uint8_t *bytes, const int8_t small[FALCONET_N], uint32_t width);
 
 /*
- * Decode a signature's body to residues modulo q, with their squared norm (below 2^32).
+ * Decode s2 from a signature's body, as residues modulo q, and give its squared norm (below 2^32).
  * Returns 0 if the body is malformed. The time depends on the body, which is public.
  */
 int falconet_decode_body(falconet_poly *s2, uint32_t *norm, const uint8_t *body, size_t length);
 
 /*
- * The kernel behind that call, in the compressed and padded formats. Returns the byte after the n
- * codes, or NULL if one is malformed or cut short, or if the last byte does not end in zeros.
+ * Decompress (Falcon specification, Algorithm 18), for the compressed and padded formats. Returns
+ * the address after the n codes. Returns NULL if a code is malformed or cut short, or if the unused
+ * bits of the last byte are not zeros.
+ *
+ * Differs:  The caller checks the length and the padding bytes, since the two formats differ in
+ *           those. As in the reference implementation, a coefficient above
+ *           FALCONET_COEFFICIENT_LIMIT is refused. s2 comes out modulo q and with its squared norm,
+ *           which saves the verifier a pass.
  */
 #define FALCONET_GOLOMB_LOW_BITS 7
 const uint8_t *falconet_decompress(falconet_poly *s2, uint32_t *norm, const uint8_t *body,
                                    size_t length);
 
 /*
- * 0 if signed s2 can be encoded in FALCONET_BODY_BYTES, else a secret non-zero value.
- * Constant time, since s2 stays secret until it is accepted.
+ * Returns 0 if s2, given as signed coefficients, can be encoded in FALCONET_BODY_BYTES, and
+ * otherwise a secret non-zero value. Constant time, since s2 stays secret until it is accepted.
  */
 uint32_t falconet_body_overflows(const falconet_poly *s2);
 
-/* Encode a signed s2 that fits, and is public by now. Returns the length. */
+/*
+ * Encode s2, given as signed coefficients, and return the length of the body.
+ *
+ * Requires: falconet_body_overflows has returned 0, and s2 has been declassified.
+ */
 size_t falconet_encode_body(uint8_t body[FALCONET_BODY_BYTES], const falconet_poly *s2);
 
 #endif

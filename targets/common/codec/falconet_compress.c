@@ -1,6 +1,6 @@
 /*
- * The compressed and padded formats. A coefficient is its sign, the low 7 bits of its size, one
- * zero for each further 128, and a one.
+ * The compressed and padded formats, which use a Golomb-Rice code. The code of a coefficient is its
+ * sign, the low 7 bits of its absolute value, one 0 bit for each further 128, and a 1 bit.
  */
 #include "falconet_codec.h"
 #include "falconet_format_tables.h"
@@ -38,6 +38,13 @@ FALCONET_PORTABLE(uint32_t, falconet_body_overflows)(const falconet_poly *s2)
     return (margins | room) >> 31;
 }
 
+/*
+ * Compress (Falcon specification, Algorithm 17).
+ *
+ * Differs:  The test that s2 fits is made beforehand, by falconet_body_overflows, because it must
+ *           run in constant time and this need not. Only the padded format fills the body up to a
+ *           fixed length.
+ */
 FALCONET_PORTABLE(size_t, falconet_encode_body)
 (uint8_t body[FALCONET_BODY_BYTES], const falconet_poly *s2)
 {

@@ -3,6 +3,7 @@
 #include "falconet_portable.h"
 #include "falconet_scheme.h"
 
+/* Decompress (Falcon specification, Algorithm 18). falconet_codec.h states the contract. */
 FALCONET_PORTABLE(const uint8_t *, falconet_decompress)
 (falconet_poly *s2, uint32_t *norm, const uint8_t *body, size_t length)
 {

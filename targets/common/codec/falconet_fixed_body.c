@@ -1,4 +1,7 @@
-/* Falcon's constant-time format: each coefficient is a signed field of one width. */
+/*
+ * The constant-time format. In place of Compress, each coefficient of s2 is a signed field of
+ * FALCONET_FIELD_BITS bits.
+ */
 #include "falconet_codec.h"
 #include "falconet_format_tables.h"
 #include "falconet_modq.h"

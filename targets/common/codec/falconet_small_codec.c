@@ -14,7 +14,7 @@ FALCONET_PORTABLE(uint32_t, falconet_decode_small)
         if (queue.count < width) {
             falconet_bits_put(&queue, *next++, 8);
         }
-        /* With its sign bit flipped a field is the value plus `sign`: 0 for the forbidden one. */
+        /* Flipping the sign bit adds `sign` to the value, so the forbidden value becomes 0. */
         uint32_t biased = falconet_bits_take(&queue, width) ^ sign;
         borrows |= biased - 1;
         small[i] = (int8_t)(int32_t)(biased - sign);

@@ -2,6 +2,7 @@
 #include "falconet_portable.h"
 #include "falconet_scheme.h"
 
+/* The loop of HashToPoint (Falcon specification, Algorithm 3), over one block. */
 FALCONET_PORTABLE(size_t, falconet_take_draws)
 (falconet_poly *c, size_t count, const falconet_keccak_block *block)
 {

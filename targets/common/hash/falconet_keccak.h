@@ -1,8 +1,10 @@
 /*
- * Keccak-f[1600], and the two ways in which SHAKE256 touches its state.
+ * Keccak-f[1600], and the two functions that move a SHAKE256 block into and out of its state.
  *
- * Each kernel lays the state out as suits it. In every layout, 200 zero bytes are the zero state.
- * Timing: no branch or address depends on the state or a block.
+ * Each kernel chooses its own layout of the state. In every layout, 200 zero bytes are the zero
+ * state.
+ *
+ * Timing:   no branch or address depends on the state or a block.
  */
 #ifndef FALCONET_KECCAK_H
 #define FALCONET_KECCAK_H

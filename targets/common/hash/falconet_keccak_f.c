@@ -29,7 +29,7 @@ FALCONET_PORTABLE(void, falconet_keccak_f)(uint64_t state[25])
             state[x + 20] ^= effect;
         }
 
-        /* Rho and pi. All lanes but the first move along one cycle. */
+        /* Rho and pi. Pi moves the 24 lanes other than lane 0 along a single cycle. */
         uint64_t moving = state[1];
         for (unsigned step = 0; step < 24; step++) {
             uint64_t *place = &state[falconet_keccak_cycle[step]];

@@ -1,4 +1,4 @@
-/* Blocks into and out of a state of plain 64-bit lanes. */
+/* The block functions of falconet_keccak.h, for a state of plain 64-bit lanes. */
 #include "falconet_bytes.h"
 #include "falconet_keccak.h"
 #include "falconet_portable.h"

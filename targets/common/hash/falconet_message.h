@@ -1,11 +1,14 @@
-/* A message on its way into the hash. It holds nothing derived from a secret key. */
+/* The state of hashing a message for HashToPoint. It holds nothing derived from a secret key. */
 #ifndef FALCONET_MESSAGE_H
 #define FALCONET_MESSAGE_H
 
 #include "falconet.h"
 #include "falconet_shake.h"
 
-/* What a stream was started for. Unlikely values, so that a stream never started is noticed. */
+/*
+ * What a stream was started for. Stray memory is unlikely to hold one of the open values, so using
+ * a stream that was never started is noticed.
+ */
 #define FALCONET_STREAM_CLOSED 0
 #define FALCONET_STREAM_VERIFYING UINT32_C(0x56564646)
 #define FALCONET_STREAM_SIGNING UINT32_C(0x53534646)
@@ -22,20 +25,23 @@ typedef struct {
 } falconet_message;
 
 /*
- * Start hashing. Falcon binds the nonce and ignores the key's hash; FN-DSA does the reverse.
- * The key's hash may lie at the start of the message's own block.
+ * Start hashing. Falcon absorbs the nonce here, and ignores key_hash. FN-DSA absorbs key_hash, and
+ * ignores the nonce until the end. key_hash may point to the start of message->shake.block.
  */
 falconet_status falconet_message_start(falconet_message *message, const uint8_t *nonce,
                                        const uint8_t *key_hash, const falconet_mode *mode);
 
-/* Closes the stream on failure, so that an error which the caller misses still fails the final. */
+/*
+ * Absorb a piece of the message. A failure closes the stream, so that the final call fails too even
+ * if the caller ignores this status.
+ */
 falconet_status falconet_message_update(falconet_message *message, uint32_t purpose,
                                         const uint8_t *data, size_t length);
 
-/* Ensures: the hash is finished, ready for falconet_hash_to_point. FN-DSA binds the nonce here. */
+/* Finish the hash, ready for falconet_hash_to_point. FN-DSA absorbs the nonce here. */
 falconet_status falconet_message_finish(falconet_message *message, const uint8_t *nonce);
 
-/* Leave the hash of a public key at the start of the block. Falcon has none, and does nothing. */
+/* FN-DSA: hash a public key to the start of shake->block. Falcon: do nothing. */
 void falconet_hash_public_key(falconet_shake *shake, const uint8_t pk[FALCONET_PUBLIC_KEY_BYTES]);
 
 #endif

@@ -1,4 +1,11 @@
-/* The same point, in a time that does not depend on the message's content. */
+/*
+ * HashToPoint (Falcon specification, Algorithm 3), in a time that does not depend on the message's
+ * content.
+ *
+ * Differs:  It always reads n + FALCONET_SPARE_DRAWS draws, and then removes the rejected ones
+ *           without branching on them. The result is the same, unless more than the spare draws are
+ *           rejected, which has a probability below 2^-256.
+ */
 #include "falconet_point.h"
 #include "falconet_scheme.h"
 
@@ -17,7 +24,10 @@ void falconet_hash_to_point(falconet_point *point, falconet_shake *shake)
         draws[j] = (uint16_t)falconet_select(kept, falconet_short_residue(draw), DROPPED);
     }
 
-    /* A survivor moves left by the number of gaps before it, one bit of that number per sweep. */
+    /*
+     * Each accepted draw moves left by the number of rejected draws before it. One sweep handles
+     * one bit of that number.
+     */
     for (size_t stride = 1; stride <= FALCONET_SPARE_DRAWS; stride *= 2) {
         uint32_t gaps = 0;
         for (size_t j = 0; j < DRAWS; j++) {

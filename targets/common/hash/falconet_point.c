@@ -1,4 +1,7 @@
-/* The time depends on the hash of nonce and message, which anyone with the message can compute. */
+/*
+ * HashToPoint (Falcon specification, Algorithm 3). The time depends on the hash of nonce and
+ * message, which anyone who has the message can compute.
+ */
 #include "falconet_point.h"
 #include "falconet_portable.h"
 #include "falconet_scheme.h"
@@ -10,7 +13,7 @@ FALCONET_PORTABLE(void, falconet_hash_to_point)(falconet_point *point, falconet_
     uint16_t *out = point->c.at;
     size_t used = 0;
     for (unsigned blocks = 0; blocks < FALCONET_MOST_POINT_BLOCKS;) {
-        /* A run of draws that neither leaves the block nor can overfill the point. */
+        /* Take as many draws as are left in the block, but no more than c still lacks. */
         size_t missing = (size_t)(point->c.at + FALCONET_N - out);
         if (missing == 0) {
             return;

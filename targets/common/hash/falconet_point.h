@@ -1,4 +1,4 @@
-/* Hashing to a polynomial modulo q. */
+/* HashToPoint: from SHAKE256 output to the point c, a polynomial modulo q. */
 #ifndef FALCONET_POINT_H
 #define FALCONET_POINT_H
 
@@ -7,10 +7,10 @@
 #include "falconet_secrets.h"
 #include "falconet_shake.h"
 
-/* Draws from here up are dropped, so that the rest are uniform modulo q. */
+/* A draw is 16 bits of output. Draws from this limit up are rejected, so that c is uniform. */
 #define FALCONET_DRAW_LIMIT (65536 / FALCONET_Q * FALCONET_Q)
 
-/* No input can be found that needs this many blocks: that chance is far below 2^-256. */
+/* A bound on HashToPoint's loop. The chance that an input needs more is far below 2^-256. */
 #define FALCONET_MOST_POINT_BLOCKS (4 * FALCONET_N / FALCONET_SHAKE_RATE + 3)
 
 /*
@@ -29,12 +29,19 @@ typedef union {
     uint16_t draws[FALCONET_N + FALCONET_SPARE_DRAWS];
 } falconet_point;
 
-/* Requires: the hash has just been finished. */
+/*
+ * HashToPoint (Falcon specification, Algorithm 3).
+ *
+ * Differs:  The caller absorbs the nonce and the message, so that a message can come in pieces. The
+ *           loop is bounded. FN-DSA reads each draw as little-endian.
+ * Requires: the hash has just been finished.
+ */
 void falconet_hash_to_point(falconet_point *point, falconet_shake *shake);
 
 /*
- * One block's share of that, in variable time: add its draws to the `count` that c has, and return
- * the new count. Only once that is n does c hold the point.
+ * HashToPoint for a caller that squeezes the blocks itself, in variable time. Appends the block's
+ * accepted draws to the `count` that c already has, and returns the new count. c is valid only once
+ * that count is n.
  */
 size_t falconet_take_draws(falconet_poly *c, size_t count, const falconet_keccak_block *block);
 

@@ -23,8 +23,7 @@ static uint32_t invert_residue(uint32_t x)
     return power;
 }
 
-/* Montgomery's trick: invert the product of all NTT values, then peel the factors off one by one.
- */
+/* Montgomery's trick: invert the product of all values, then take its factors out one by one. */
 FALCONET_PORTABLE(uint32_t, falconet_ntt_invert)(falconet_poly *ntt_values, falconet_poly *scratch)
 {
     uint32_t product = 1;

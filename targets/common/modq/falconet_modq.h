@@ -32,8 +32,8 @@ FALCONET_INLINE int32_t falconet_modq_centre(uint32_t residue)
 void falconet_ntt_of_small(falconet_poly *ntt_values, const int8_t small[FALCONET_N]);
 
 /*
- * Invert every NTT value. Returns 0, or a non-zero value if some NTT value is 0; the NTT values
- * then mean nothing. The result is as secret as the NTT values.
+ * Invert a polynomial that is given as NTT values. Returns 0, or a secret non-zero value if one of
+ * the values is 0. The polynomial then has no inverse, and the output is meaningless.
  */
 uint32_t falconet_ntt_invert(falconet_poly *ntt_values, falconet_poly *scratch);
 

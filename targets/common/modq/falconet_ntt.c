@@ -23,7 +23,7 @@ FALCONET_PORTABLE(void, falconet_inverse_ntt)(falconet_poly *a)
 {
     for (size_t groups = FALCONET_N / 2, gap = 1; groups > 0; groups /= 2, gap *= 2) {
         for (size_t i = 0; i < groups; i++) {
-            /* Read backwards, a layer's twiddles are the negatives of their inverses. */
+            /* The inverse of twiddle i of a layer is minus twiddle i from that layer's end. */
             uint32_t twiddle = falconet_ntt_twiddles[2 * groups - 1 - i];
             uint16_t *low = a->at + 2 * i * gap;
             for (size_t j = 0; j < gap; j++) {

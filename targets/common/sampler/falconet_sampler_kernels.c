@@ -6,7 +6,10 @@
 #define LIMB_BITS FALCONET_BASE_LIMB_BITS
 #define LIMB_MASK ((UINT32_C(1) << LIMB_BITS) - 1)
 
-/* Limbs are shorter than a word, so the top bit of a difference is its borrow. */
+/*
+ * BaseSampler (Falcon specification, Algorithm 12). Limbs are shorter than a word, so the top bit
+ * of a difference is its borrow.
+ */
 FALCONET_PORTABLE(uint32_t, falconet_basesampler)(uint32_t low, uint32_t middle, uint32_t high)
 {
     uint32_t limb0 = low & LIMB_MASK;
@@ -28,6 +31,7 @@ static uint64_t high_product(uint64_t a, uint64_t b)
     return falconet_mul_high64(a, b);
 }
 
+/* ApproxExp (Falcon specification, Algorithm 13), by Horner's rule. */
 FALCONET_PORTABLE(uint64_t, falconet_approxexp)(uint64_t rho, uint64_t kappa)
 {
     uint64_t y = falconet_exp_coefficients[FALCONET_EXP_DEGREE];

@@ -14,7 +14,7 @@ FALCONET_PORTABLE(void, falconet_keccak_f_several)(uint64_t *const states[4], si
     }
 }
 
-/* Absorb one block, all but the permutation. One that is not full is padded, and is the last. */
+/* XOR one block into the state, without permuting. A partial block is the last, and is padded. */
 static void absorb_block(falconet_batch_slot *slot)
 {
     falconet_shake *shake = &slot->verifier.message.shake;
@@ -36,13 +36,13 @@ static void absorb_block(falconet_batch_slot *slot)
     shake->offset = 0;
 }
 
-/* Add the block's draws to the point. Returns whether that is done. */
+/* One block of HashToPoint. Returns 1 once the point is complete. */
 static int squeeze_block(falconet_batch_slot *slot)
 {
     falconet_shake *shake = &slot->verifier.message.shake;
     falconet_point *point = &slot->verifier.reused.point;
     if (FALCONET_SPARE_DRAWS > 0) {
-        /* The constant-time format keeps its promise, at the speed of one state. */
+        /* This format hashes in constant time here too, so it permutes its state alone. */
         falconet_hash_to_point(point, shake);
         return 1;
     }

@@ -1,6 +1,6 @@
 /*
- * Verifying several signatures side by side. Each has a slot, whose hashing stops wherever it needs
- * Keccak's permutation. The slots' states are then permuted together.
+ * Verifying several signatures side by side. A batch slot holds the state of one of them. Each slot
+ * hashes until it needs Keccak's permutation, and then all waiting states are permuted together.
  */
 #ifndef FALCONET_BATCH_H
 #define FALCONET_BATCH_H
@@ -24,13 +24,13 @@ typedef struct {
     size_t unhashed_len;
     falconet_batch_stage stage;
     int absorbing;
-    uint32_t draws, blocks; /* of the point, so far */
+    uint32_t draws, blocks; /* accepted draws and blocks of HashToPoint, so far */
 } falconet_batch_slot;
 
 /*
- * The scheme's part: start the hash that follows the slot's stage, and set `stage` and `unhashed`.
+ * Each scheme implements this. It starts the slot's next hash, and sets `stage` and `unhashed`.
  *
- * Requires: the key is decoded; the block holds the output of the stage before; unhashed_len is 0.
+ * Requires: the key is decoded; the block holds the previous stage's output; unhashed_len is 0.
  */
 falconet_status falconet_batch_next_hash(falconet_batch_slot *slot);
 

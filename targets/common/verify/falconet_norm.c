@@ -10,7 +10,7 @@ FALCONET_PORTABLE(uint32_t, falconet_too_long)
     uint64_t norm = s2_norm;
     uint32_t margins = 0;
     for (size_t i = 0; i < FALCONET_N; i++) {
-        /* Shifted up by (q - 1)/2, a centred value is a plain residue. */
+        /* To centre a value, add (q - 1)/2, reduce to [0, q), and subtract (q - 1)/2 again. */
         uint32_t shifted = (uint32_t)c->at[i] + FALCONET_Q + FALCONET_Q / 2 - product->at[i];
         uint32_t s1 = falconet_short_residue(shifted) - FALCONET_Q / 2;
         uint32_t square = s1 * s1;

@@ -1,4 +1,4 @@
-/* The test that signer and verifier both apply to a short vector. */
+/* The norm test, which Sign and Verify both apply to (s1, s2). */
 #ifndef FALCONET_NORM_H
 #define FALCONET_NORM_H
 
@@ -6,9 +6,11 @@
 #include "falconet_modq.h"
 
 /*
- * 0 if s1 = (c - product) cmod q keeps to the scheme's limit, and with s2_norm to the bound on the
- * squared norm. Otherwise 1.
+ * The last steps of Verify (Falcon specification, Algorithm 16). With s1 = c - product, centred
+ * modulo q, returns 0 if |s1|^2 + s2_norm is within the bound floor(beta^2), and otherwise 1.
+ * `product` is s2 h.
  *
+ * Differs:  FN-DSA also limits each coefficient of s1 to FALCONET_COEFFICIENT_LIMIT.
  * Requires: values in [0, q); s2_norm below 2^62.
  * Timing:   no branch or address depends on a value.
  */

@@ -1,4 +1,4 @@
-/* Public keys with their transform and hash worked out beforehand. */
+/* Prepared keys: public keys whose NTT and hash have been computed beforehand. */
 #include "falconet_secrets.h"
 #include "falconet_stored.h"
 #include "falconet_verifier.h"

@@ -1,4 +1,9 @@
-/* The verifier's state, shared by the calls that take an encoded and a prepared key. */
+/*
+ * Verify (Falcon specification, Algorithm 16), for both encoded and prepared keys.
+ *
+ * Differs:  Decompress and the product s2 h come before HashToPoint. So the message can arrive in
+ *           pieces, and neither key nor signature need be kept while it does.
+ */
 #ifndef FALCONET_VERIFIER_H
 #define FALCONET_VERIFIER_H
 
@@ -17,12 +22,12 @@ typedef struct {
     uint32_t s2_norm;
 } falconet_verifier;
 
-/* All that can be done before the message comes. Opens the stream if it succeeds. */
+/* The steps that need no message: decode s2, and compute s2 h. Success opens the stream. */
 falconet_status falconet_verifier_start(falconet_verifier *verifier, const uint8_t *sig,
                                         size_t sig_len, const falconet_mode *mode,
                                         const falconet_poly *key, const uint8_t *key_hash);
 
-/* The rest of a call that has the whole message, after an init that gave `status`. */
+/* Absorb a whole message and give the verdict; or pass on `status`, if the init call failed. */
 falconet_status falconet_verifier_complete(falconet_status status, falconet_verify_work *work,
                                            const uint8_t *msg, size_t msg_len);
 

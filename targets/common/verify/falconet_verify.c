@@ -4,6 +4,7 @@
 
 FALCONET_STATIC_ASSERT(verifier_fits, sizeof(falconet_verifier) <= sizeof(falconet_verify_work));
 
+/* The first part of Verify (Falcon specification, Algorithm 16). See falconet_verifier.h. */
 falconet_status falconet_verifier_start(falconet_verifier *verifier, const uint8_t *sig,
                                         size_t sig_len, const falconet_mode *mode,
                                         const falconet_poly *key, const uint8_t *key_hash)
@@ -46,6 +47,7 @@ falconet_status falconet_verify_update(falconet_verify_work *work, const uint8_t
     return falconet_message_update(&verifier->message, FALCONET_STREAM_VERIFYING, data, data_len);
 }
 
+/* The rest of Verify: HashToPoint, then the norm test. */
 falconet_status falconet_verify_final(falconet_verify_work *work)
 {
     falconet_verifier *verifier = (falconet_verifier *)work;

@@ -1,4 +1,4 @@
-"""Steps on 64-bit numbers, each giving the bits of its namesake in falconet_fixed.h."""
+"""Steps on 64-bit numbers. Each gives the same bits as its counterpart in falconet_fixed.h."""
 
 from typing import NamedTuple
 
@@ -80,7 +80,7 @@ def digits(k: Kernel, a: Wide) -> Digits:
 
 
 def cross_terms(k: Kernel, a: Digits, b: Digits) -> Reg:
-    """Each is at most 2^30 in size, and one is less, so the sum fits a word."""
+    """The two cross products of a b, over 2^32. One is at most 2^30, one below: the sum fits."""
     return k.smmlar(a.high, b.low, k.smmulr(a.low, b.high))
 
 

@@ -1,4 +1,4 @@
-"""The bottom two levels of the tree, as straight-line code around the calls of the sampler."""
+"""ffSampling at the lowest two levels of the tree, as straight-line code around SamplerZ."""
 
 from falconet.isa.thumb.builder import Kernel, Reg, Table
 from falconet.kernels.binary64.thumb2.pieces import Wide, load
@@ -15,7 +15,10 @@ LEAF = "falconet_fixed_leaf"
 
 
 def leaf(k: Kernel, scales: fixed.Scales, constants: fixed.SamplerConstants) -> None:
-    """Sample both parts of one FFT value, and replace the target by its residue."""
+    """The case n = 1 of ffSampling (Falcon specification, Algorithm 11).
+
+    Calls SamplerZ on both parts of one FFT value, and replaces the target t by t - z.
+    """
     state, t, held = k.arguments("state", "t", "leaf")
     gaussian = k.frame(32)
     kappa = leaves.kappa_of(k, load(k, held), k.ldr(state, MIRROR), constants)
@@ -38,7 +41,10 @@ def leaf(k: Kernel, scales: fixed.Scales, constants: fixed.SamplerConstants) -> 
 
 
 def external_leaf(k: Kernel, scales: fixed.Scales, constants: fixed.SamplerConstants) -> None:
-    """Get both samples of one FFT value in one request, and replace the target by its residue."""
+    """The case n = 1 of ffSampling (Falcon specification, Algorithm 11).
+
+    Asks the external sampler for both samples at once, and replaces the target t by t - z.
+    """
     state, t, held = k.arguments("state", "t", "leaf")
     pair = k.frame(32)
     kappa = leaves.kappa_of(k, load(k, held), k.ldr(state, MIRROR), constants)
@@ -62,7 +68,7 @@ def external_leaf(k: Kernel, scales: fixed.Scales, constants: fixed.SamplerConst
 
 
 def _step_back(k: Kernel, state: Reg) -> tuple[Reg, Reg]:
-    """This leaf's fractions and samples."""
+    """Move the state's two pointers back to this leaf's fractions and samples, and return them."""
     fractions, samples = (k.sub(p, 4) for p in [k.ldr(state, at) for at in (FRACTIONS, SAMPLES)])
     k.str(fractions, state, FRACTIONS)
     k.str(samples, state, SAMPLES)
@@ -70,7 +76,7 @@ def _step_back(k: Kernel, state: Reg) -> tuple[Reg, Reg]:
 
 
 def _centre(k: Kernel, target: Wide, w: Reg, scales: fixed.Scales) -> Wide:
-    k.comment("The centre is the target, plus the fraction over q.")
+    k.comment("SamplerZ's centre is the target, plus w/q.")
     bits = scales.target.bits
     inverse_high, inverse_low = fixed.digits(scales.inverse_q)
     low, high = k.smull(w, k.constant(inverse_low, comment="2^63/q"))
@@ -82,7 +88,7 @@ def _centre(k: Kernel, target: Wide, w: Reg, scales: fixed.Scales) -> Wide:
 def _settle(
     k: Kernel, state: Reg, t: Reg, fraction: Wide, z: Reg, weight: Reg, scales: fixed.Scales
 ) -> None:
-    k.comment("The residue, and its share of the squared length.")
+    k.comment("Store the residue t - z, and add its share to the signature's squared length.")
     bits = scales.residue.bits
     length = load(k, state, LENGTH)
     low = k.orr(k.lsr(fraction.low, bits + 1), fraction.high, lsl=31 - bits)
@@ -94,7 +100,7 @@ def _settle(
 
 
 def bottom(k: Kernel, roots: Table) -> None:
-    """Split, leaf, couple, leaf and merge, for a node of two FFT values."""
+    """ffSampling on two FFT values: splitfft, a leaf, the update of t0, a leaf and mergefft."""
     state, t, node = k.arguments("state", "t", "node")
     kept_state, kept_node = k.stash(state), k.stash(node)
 

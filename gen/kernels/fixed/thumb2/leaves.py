@@ -1,4 +1,4 @@
-"""What happens at a leaf of the tree: its width, and the odds of a sampler trial."""
+"""The arithmetic at a leaf of the tree: its ccs, and a trial's probability of acceptance."""
 
 from falconet.isa.thumb.builder import Kernel, Reg
 from falconet.kernels.binary64.thumb2.pieces import Wide, load
@@ -10,7 +10,7 @@ CENTRE, KAPPA, SLOPE, BEREXP_S = 0, 8, 16, 24
 
 
 def kappa_of(k: Kernel, leaf: Wide, mirror: Reg, constants: SamplerConstants) -> Wide:
-    """2^64 sigma_min/sigma for a leaf, or for its mirror image."""
+    """kappa = 2^64 ccs = 2^64 sigma_min/sigma, for a leaf or for its mirror image."""
     x = on.add(k, leaf, leaf)
     k.comment("Newton's method for y = 2^31/sqrt(x).")
     fall = k.umull(x.high, k.constant(constants.seed_slope))[1]
@@ -32,12 +32,15 @@ def kappa_of(k: Kernel, leaf: Wide, mirror: Reg, constants: SamplerConstants) ->
     k.mov(direct.high, into=scale.high)
     k.place(scaled)
     result = on.high(k, inverse_root, scale)
-    excess = k.sbfx(result.high, 29, 1, comment="all ones from 1 up")
+    excess = k.sbfx(result.high, 29, 1, comment="all ones if ccs has reached 1")
     return Wide(*(k.orr(word, excess) for word in on.up(k, result, 3)))
 
 
 def trial(k: Kernel, constants: SamplerConstants) -> None:
-    """The odds of accepting a candidate: y/2^(63 + s)."""
+    """One trial of SamplerZ (Falcon specification, Algorithm 15), up to ApproxExp.
+
+    Returns y and stores s, such that BerExp must accept with probability y/2^(63 + s).
+    """
     gaussian, z0, b = k.arguments("gaussian", "z0", "b")
     centre, slope = load(k, gaussian, CENTRE), load(k, gaussian, SLOPE)
     k.comment("The distance from the centre, times 2^59.")

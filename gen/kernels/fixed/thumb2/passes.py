@@ -1,4 +1,4 @@
-"""Whole passes over a polynomial's FFT values. An FFT value takes 16 bytes, and so does a root."""
+"""Passes over a polynomial's FFT values. A value takes 16 bytes, and so does a root of unity."""
 
 from collections.abc import Callable
 
@@ -38,7 +38,7 @@ def layer(k: Kernel, roots: Table) -> None:
 
 
 def split_value(k: Kernel, even: Reg, odd: Reg, root: Reg) -> None:
-    """Like the other steps on one FFT value, it moves its pointers on."""
+    """splitfft of one pair of values. Like the other single steps, it advances its pointers."""
     differences = []
     for part in range(2):
         x, y = load(k, even), load(k, odd, 8 * part)
@@ -49,7 +49,7 @@ def split_value(k: Kernel, even: Reg, odd: Reg, root: Reg) -> None:
 
 
 def splitfft(k: Kernel, roots: Table) -> None:
-    """(x, y) becomes (x + y, (x - y)/omega)."""
+    """splitfft (Falcon specification, Algorithm 1): (x, y) becomes (x + y, (x - y)/omega)."""
     even, half = k.arguments("even", "half")
     root = _first_root(k, roots, half)
     odd = k.add(even, half, lsl=4)
@@ -74,7 +74,7 @@ def next_lambda(k: Kernel, lambdas: Reg, mirror: Reg) -> on.Digits:
 
 
 def couple_value(k: Kernel, t: Reg, u: Reg, root: Reg, get_factor: Callable[[], on.Digits]) -> None:
-    """Lambda is fetched late, when there are registers for it."""
+    """One value of `couple`. Lambda is fetched late, when registers have come free for it."""
     turned = on.turn(k, on.load_value(k, u), root, small=True)
     on.store_next(k, u, *turned)
     factor = get_factor()
@@ -86,7 +86,7 @@ def couple_value(k: Kernel, t: Reg, u: Reg, root: Reg, get_factor: Callable[[], 
 
 
 def couple(k: Kernel, roots: Table) -> None:
-    """(t, u) becomes (t + lambda y/2, y), for y = omega u/2."""
+    """ffSampling's update of t0: (t, u) becomes (t + lambda y/2, y), for y = omega u/2."""
     t, half, lambdas, mirror = k.arguments("t", "half", "lambda", "mirror")
     kept_mirror = k.stash(mirror)
     root = _first_root(k, roots, half)
@@ -107,7 +107,7 @@ def merge_value(k: Kernel, even: Reg, odd: Reg, factor: on.Digits) -> None:
 
 
 def mergefft(k: Kernel) -> None:
-    """(u, y) becomes u/2 - lambda y +- y."""
+    """mergefft (Falcon specification, Algorithm 2): (u, y) becomes u/2 - lambda y +- y."""
     even, half, lambdas, mirror = k.arguments("even", "half", "lambda", "mirror")
     odd = k.add(even, half, lsl=4)
     end = k.stash(odd)
@@ -117,7 +117,10 @@ def mergefft(k: Kernel) -> None:
 
 
 def ldl(k: Kernel) -> None:
-    """(x, y) becomes (x + y, lambda), and the second diagonal x + y - lambda (x - y)."""
+    """splitfft of a diagonal, then LDL* (Falcon specification, Algorithm 8).
+
+    (x, y) becomes (D00, lambda), where D00 = x + y. `second` gets D11 = D00 - lambda (x - y).
+    """
     left, half, second = k.arguments("left", "half", "second")
     right = k.add(left, half, lsl=3)
     with k.repeat_while("ne"):

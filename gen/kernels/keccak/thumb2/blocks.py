@@ -1,6 +1,6 @@
 """Blocks into and out of the state, for plain and for bit-interleaved lanes.
 
-Interleaving turns the six bits of a bit's index by one place. That is five exchanges between the
+Interleaving rotates each bit's 6-bit index by one place. That takes five exchanges between the
 lane's two words: of halfwords, bytes, nibbles, pairs and single bits. The byte exchange leaves the
 second word rotated left by 8, and it stays so: later instructions allow for it at no cost.
 """

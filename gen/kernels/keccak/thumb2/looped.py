@@ -164,7 +164,7 @@ def _chi(k: Kernel, state: Reg, *, nested: bool) -> None:
 
 
 def _iota(k: Kernel, state: Reg, register: Reg) -> None:
-    k.comment("Iota. Doubling its square takes `bit` through positions 0, 1, 3, 7, 15, 31 and out.")
+    k.comment("Iota. `bit` becomes 2 bit^2, so it visits positions 0, 1, 3, 7, 15 and 31.")
     low, high = k.ldrd(state)
     bit, following = k.register("bit"), k.mov(1)
     with k.repeat_while("ne"):

@@ -14,7 +14,7 @@ Requires: values in [0, q); a is word-aligned.
 Ensures:  values in [0, q).
 Timing:   no branch or address depends on a value."""
 TRANSFORMS = {
-    "ntt": (False, "Slot i becomes the value at psi^(2 rev(i) + 1)."),
+    "ntt": (False, "NTT value i is a(psi^(2 rev(i) + 1))."),
     "inverse_ntt": (True, "The inverse of the NTT, the division by n included."),
 }
 OVERVIEW = """The number-theoretic transform modulo q = {q}, for n = {n}.

@@ -12,8 +12,8 @@ from falconet.isa.thumb.builder import Reg
 from falconet.kernels.ntt.ranges import HALFWORD, Range
 from falconet.kernels.ntt.thumb2.arithmetic import Fractional, Integer, Paired, Single, Value
 
-# The number of the factor that only reduces: 1, or 1/n at the end of the inverse. There the
-# twiddles times 1/n have the negative numbers.
+# Factor number 0 serves only to reduce a value. It is 1, or 1/n in the last pass of the inverse. In
+# that pass, number -k is twiddle k times 1/n.
 UNIT = 0
 
 
@@ -54,13 +54,13 @@ def _mirror(number: int) -> int:
 
 
 def forward_reduces(block: Block, centred: Range) -> bool:
-    """Only position 0 is never multiplied, so only it can carry growth from pass to pass."""
+    """Whether to reduce position 0. It alone is never multiplied, so it alone keeps growing."""
     grown = block.incoming + centred * Range(0, block.layers)
     return block.must_reduce or not grown <= HALFWORD
 
 
 def forward_single(block: Block, on: Single) -> None:
-    """Cooley-Tukey. If position 0 becomes a fraction, so does all that is added to it."""
+    """Cooley-Tukey. If position 0 is reduced, it becomes a fraction, as do all sums with it."""
     size = 1 << block.layers
     reduces = block.is_last or forward_reduces(block, on.modulus.centred)
     block.prefetch(*([UNIT] if reduces else []), 1)

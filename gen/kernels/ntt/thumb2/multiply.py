@@ -6,7 +6,7 @@ from falconet.tables.ntt import barrett
 
 
 def multiply(k: Kernel, *, q: int, logn: int, paired: bool, unroll: int) -> None:
-    """a *= b, slot by slot. b may be a.
+    """a *= b, on NTT values. b may be a.
 
     Requires: values in [0, q).
     Ensures:  values in [0, q).

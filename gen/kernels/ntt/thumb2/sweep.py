@@ -27,7 +27,7 @@ class Design:
 
 @dataclass(frozen=True)
 class Task:
-    """A pass in its place in a transform."""
+    """A pass, with its input range and its position in the transform."""
 
     step: Pass
     incoming: Range
@@ -38,7 +38,7 @@ class Task:
 
 
 class Sweep:
-    """The loops of one pass, and the homes of the values that outlive a block."""
+    """The loops of one pass. A value that outlives a block has a home: a register or spill slot."""
 
     def __init__(self, k: Kernel, design: Design, task: Task) -> None:
         step = task.step
@@ -57,7 +57,7 @@ class Sweep:
 
     @classmethod
     def rehearse(cls, design: Design, task: Task) -> "Sweep":
-        """Describe one block to a scratch kernel, to learn its length and the factors it needs."""
+        """Generate one block into a throwaway kernel, to learn its length and its factors."""
         sweep = cls(Kernel("rehearsal"), design, task)
         sweep.streams = False
         on = sweep._arithmetic()
@@ -160,7 +160,7 @@ class Sweep:
     # Homes
 
     def _choose_homes(self, demand: Counter[int], slots: list[Slot]) -> None:
-        """Registers for what is used most, and slots for the rest."""
+        """Give registers to the values that are used most, and spill slots to the rest."""
         factors = [number for number, _ in demand.most_common()]
         names: list[Name] = ["bias"] if self._has_bias else []
         if self.streams:

@@ -1,6 +1,6 @@
 #include "falconet_random.h"
 
-/* The assembly kernel knows these places. */
+/* The assembly kernel relies on these offsets. */
 FALCONET_STATIC_ASSERT(random_layout, offsetof(falconet_random, key) == 512 &&
                                           offsetof(falconet_random, counter) == 560 &&
                                           offsetof(falconet_random, offset) == 568);

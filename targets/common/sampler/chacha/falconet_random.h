@@ -1,4 +1,7 @@
-/* The sampler's bytes in Falcon: eight interleaved ChaCha20 blocks at a time. */
+/*
+ * UniformBits for SamplerZ in Falcon. The specification leaves the generator open; this is that of
+ * the reference implementation, which interleaves eight ChaCha20 blocks at a time.
+ */
 #ifndef FALCONET_RANDOM_H
 #define FALCONET_RANDOM_H
 
@@ -11,7 +14,7 @@ typedef struct {
     uint8_t buffer[FALCONET_RANDOM_BUFFER_BYTES];
     uint32_t key[12];
     uint64_t counter;
-    /* Public: it follows from the number of trials and of bytes that their tests read. */
+    /* Public: it depends only on the number of trials, and on how many bytes BerExp read. */
     uint32_t offset;
 } falconet_random;
 
@@ -26,7 +29,7 @@ FALCONET_INLINE uint32_t falconet_random_byte(falconet_random *random)
     return random->buffer[random->offset++];
 }
 
-/* Draw the 72 bits for the base sampler, lowest word first. Returns the bit that picks the side. */
+/* Draw BaseSampler's 72 bits, lowest word first. Returns SamplerZ's sign bit b. */
 FALCONET_INLINE uint32_t falconet_random_trial(falconet_random *random, uint32_t uniform[3])
 {
     /* The scheme discards the last nine bytes of a buffer, although they would fit. */

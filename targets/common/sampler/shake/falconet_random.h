@@ -1,4 +1,4 @@
-/* The sampler's bytes in FN-DSA: one SHAKE256 stream, read without gaps. */
+/* UniformBits for SamplerZ in FN-DSA: one SHAKE256 stream, read without gaps. */
 #ifndef FALCONET_RANDOM_H
 #define FALCONET_RANDOM_H
 
@@ -17,7 +17,7 @@ FALCONET_INLINE uint32_t falconet_random_byte(falconet_random *random)
     return random->block.bytes[random->offset++];
 }
 
-/* Draw the 79 bits for the base sampler, lowest word first. Returns the bit that picks the side. */
+/* Draw BaseSampler's 79 bits, lowest word first. Returns SamplerZ's sign bit b. */
 FALCONET_INLINE uint32_t falconet_random_trial(falconet_random *random, uint32_t uniform[3])
 {
     uint8_t straddling[FALCONET_TRIAL_BYTES];

@@ -1,11 +1,12 @@
 /*
- * Fixed-point numbers: 64 bits in two's complement, with a scale that each user states.
- * docs/fixed-signer.md proves that no result in an acceptable attempt leaves that range.
+ * Fixed-point numbers: 64 bits in two's complement. Each use states its unit, the integer that
+ * stands for 1. docs/fixed-signer.md proves that nothing overflows in an attempt that is accepted.
  *
  * A polynomial of k FFT values is an array of 2k numbers, each real part before its imaginary part.
- * FFT value j is its value at exp(i pi (4j + 1)/(2k)). A self-adjoint one has k real FFT values.
+ * FFT value j is the polynomial at exp(i pi (4j + 1)/(2k)). A self-adjoint polynomial has real FFT
+ * values, and so takes only k numbers.
  *
- * Timing: no branch or address depends on a value.
+ * Timing:   no branch or address depends on a value.
  */
 #ifndef FALCONET_FIXED_H
 #define FALCONET_FIXED_H
@@ -25,7 +26,7 @@ typedef struct {
     int32_t high, low;
 } falconet_digits;
 
-/* Every step that could overflow goes through one of these, so that tests can watch them all. */
+/* Every step that could overflow is one of the next functions, so tests can check each step. */
 
 FALCONET_INLINE falconet_fixed falconet_fixed_add(falconet_fixed a, falconet_fixed b)
 {
@@ -64,7 +65,7 @@ FALCONET_INLINE falconet_digits falconet_fixed_digits(falconet_fixed a)
 /* ab/2^shift, rounded. Requires: 48 < shift < 80; it may be secret. */
 falconet_fixed falconet_fixed_scaled_product(falconet_fixed a, falconet_fixed b, uint32_t shift);
 
-/* The rest cannot overflow. */
+/* The remaining functions cannot overflow. */
 
 /* a/2^count, rounded down. Requires: count is a constant. */
 FALCONET_INLINE falconet_fixed falconet_fixed_down(falconet_fixed a, unsigned count)

@@ -1,8 +1,8 @@
 /*
- * The bottom two levels of the tree, where a pass would be over a single FFT value. These are
- * kernels too: C and assembly give the same bits.
+ * ffSampling at the lowest two levels of the tree, where a pass would cover a single FFT value.
+ * These functions are kernels too: C and assembly give the same bits.
  *
- * Timing: that of falconet_fixed_samplerz.
+ * Timing:   that of falconet_fixed_samplerz.
  */
 #ifndef FALCONET_FIXED_BOTTOM_H
 #define FALCONET_FIXED_BOTTOM_H
@@ -11,22 +11,23 @@
 
 typedef struct {
     /*
-     * Secret: the squared length of the vector so far, with the largest leaf as 2^32. Nothing can
-     * have overflowed while it is within FALCONET_FIXED_LENGTH_LIMIT.
+     * Secret: the squared length of (s1, s2) so far, in a unit in which the largest allowed leaf is
+     * 2^32. Nothing can have overflowed while it is within FALCONET_FIXED_LENGTH_LIMIT.
      */
     uint64_t length;
     /*
-     * Both are in the order of the leaves and are walked backwards, from their ends. A fraction
-     * over q is added to each centre. The samples may replace the fractions.
+     * `fractions` points into w0 or w1, and `samples` into z0 or z1. Both are in leaf order, and
+     * are used from the end backwards. w/q is added to each centre just before SamplerZ. The
+     * samples may overwrite the fractions.
      */
     const int16_t *fractions;
     int16_t *samples;
-    /* All ones in the tree's mirror image, else 0. */
+    /* All ones while sampling z1, which uses the tree's mirror image; else 0. */
     uint32_t mirror;
     falconet_leaf_sampler sampler;
 } falconet_fixed_ffsampling_state;
 
-/* The assembly knows these places. */
+/* The assembly relies on these offsets. */
 FALCONET_STATIC_ASSERT(fixed_state_layout,
                        sizeof(void *) != 4 ||
                            (offsetof(falconet_fixed_ffsampling_state, fractions) == 8 &&
@@ -35,11 +36,14 @@ FALCONET_STATIC_ASSERT(fixed_state_layout,
                             offsetof(falconet_fixed_ffsampling_state, sampler) ==
                                 FALCONET_LEAF_SAMPLER_AT));
 
-/* Sample both parts of one FFT value, and replace the target by its residue. */
+/*
+ * The case n = 1 of ffSampling (Falcon specification, Algorithm 11): call SamplerZ on the real and
+ * the imaginary part of one FFT value. t becomes the residue t - z.
+ */
 void falconet_fixed_leaf(falconet_fixed_ffsampling_state *state, falconet_fixed t[2],
                          const falconet_fixed *leaf);
 
-/* The same for two FFT values. `node` holds lambda, the first leaf and the second leaf. */
+/* ffSampling on two FFT values. `node` holds lambda, the leaf D00 and the leaf D11. */
 void falconet_fixed_bottom(falconet_fixed_ffsampling_state *state, falconet_fixed t[4],
                            const falconet_fixed node[3]);
 

@@ -2,14 +2,16 @@
 
 #include <string.h>
 
-/* A node's lambdas, once it is open. `half` is the number of FFT values in each of its children. */
+/* A node's lambdas, after its LDL step. `half` is the number of FFT values in each child. */
 FALCONET_INLINE const falconet_fixed *lambdas_of(falconet_fixed_node node, size_t half,
                                                  const falconet_fixed *spare)
 {
     return spare == NULL ? node.stored : node.stored + half;
 }
 
-/* Child 0 or 1 of an open node, at this level. Each level has its own stretch of the spare room. */
+/*
+ * Child 0 or 1, at `level`, of a node after its LDL step. Each level has its own part of `spare`.
+ */
 FALCONET_INLINE falconet_fixed_node child_of(falconet_fixed_node node, size_t which, unsigned level,
                                              falconet_fixed *spare)
 {
@@ -36,9 +38,9 @@ FALCONET_INLINE void ffsampling_two_values(falconet_fixed_ffsampling_state *stat
 }
 
 /*
- * Each node splits t in place, walks the odd half, couples, walks the even half, and merges. So the
- * FFT values are done from the last to the first, and the number left tells the whole way from the
- * top.
+ * At each node: splitfft of t in place, sample the odd half, update the even half's target, sample
+ * the even half, and mergefft. The FFT values are thus finished from the last to the first, and the
+ * bits of `left`, the number still to do, give the path from the top.
  */
 void falconet_fixed_ffsampling(falconet_fixed_ffsampling_state *state, falconet_fixed *t,
                                falconet_fixed_node top, unsigned levels, falconet_fixed *spare)
@@ -84,7 +86,7 @@ void falconet_fixed_ffldl(falconet_fixed *stored, falconet_fixed *diagonal, falc
             stored += half;
         }
         *stored++ = *diagonal;
-        /* Go on with the lowest second child that is still to do. */
+        /* Continue with the deepest D11 whose subtree is not stored yet. */
         fft_size = done & (0 - done);
         diagonal = spare + fft_size;
     }

@@ -1,13 +1,13 @@
 /*
- * Fast Fourier sampling (Ducas and Prest) in the form of Pornin's "A RAM-Efficient Implementation
- * of Falcon": the walk replaces a target t by its residue u, so values stay small, and the bulk of
- * the target joins in only at the leaves.
+ * ffSampling and ffLDL in fixed point. Fast Fourier sampling is due to Ducas and Prest, and this
+ * form of it to Pornin's "A RAM-Efficient Implementation of Falcon".
  *
- * The first half of a signature belongs to the diagonal q^2/a. Its tree is the mirror image of that
- * of a: children swapped, lambda negated, and each leaf x replaced by q^2/x. So only a has a tree.
+ * z0 is sampled with the tree of a = ff* + gg*, and z1 with the tree of q^2/a. The latter is the
+ * mirror image of the former: children are swapped, lambda is negated, and each leaf x is replaced
+ * by q^2/x. So only the tree of a is computed.
  *
- * A node at level l has 2^l FFT values. Stored, it is its lambdas, its first child, then its second
- * child; or at level 0, the leaf.
+ * A node at level l has 2^l FFT values. A stored node is its lambdas, then the subtree of D00, then
+ * that of D11. At level 0 it is just the leaf.
  */
 #ifndef FALCONET_FIXED_FFSAMPLING_H
 #define FALCONET_FIXED_FFSAMPLING_H
@@ -23,15 +23,24 @@ typedef union {
 } falconet_fixed_node;
 
 /*
- * Walk a node at this level. `spare` has room for as many numbers as it has FFT values, or is NULL
- * if the node is stored.
+ * ffSampling (Falcon specification, Algorithm 11) on the subtree `top`, which is at level `levels`.
+ * `spare` has room for 2^levels numbers, or is NULL if the subtree is stored.
  *
- * Timing: that of falconet_fixed_samplerz.
+ * Differs:  t is replaced by the residue t - z, which stays small, and z goes to state->samples as
+ *           coefficients. A subtree that is not stored is computed on the way down, which saves
+ *           RAM. A loop replaces the recursion, which saves stack.
+ * Timing:   that of falconet_fixed_samplerz.
  */
 void falconet_fixed_ffsampling(falconet_fixed_ffsampling_state *state, falconet_fixed *t,
                                falconet_fixed_node top, unsigned levels, falconet_fixed *spare);
 
-/* Store the root. Destroys its diagonal. `spare` has room for as many numbers again. */
+/*
+ * ffLDL (Falcon specification, Algorithm 9): store the tree of a diagonal, which is destroyed.
+ * `spare` has room for as many numbers as the diagonal.
+ *
+ * Differs:  Each node holds the real lambda in place of the complex L10, which halves its size. The
+ *           leaves are not normalised; see leaf_kappa.
+ */
 void falconet_fixed_ffldl(falconet_fixed *stored, falconet_fixed *diagonal, falconet_fixed *spare);
 
 #endif

@@ -8,9 +8,9 @@ static void all_layers(falconet_fixed *v, size_t fft_size)
 }
 
 /*
- * A self-adjoint polynomial has real FFT values: those of its even part, which is self-adjoint
- * again, plus and minus those of x times its odd part. So half the room of a complex FFT is enough,
- * if the largest odd part is taken first.
+ * A self-adjoint polynomial has real FFT values. They are those of its even part, which is again
+ * self-adjoint, plus and minus those of x times its odd part. Transforming the largest odd part
+ * first lets all this fit in half the room of a complex FFT.
  */
 void falconet_fixed_diagonal_fft(falconet_fixed *e, const int16_t a[FALCONET_FIXED_FFT_SIZE],
                                  size_t fft_size)
@@ -61,7 +61,7 @@ FALCONET_INLINE falconet_fixed target_term(falconet_fixed ratio, falconet_fixed 
     return falconet_fixed_scaled_product(ratio, miss, FALCONET_FIXED_TARGET_SHIFT);
 }
 
-/* The residue is made anew from integers, so the first half's rounding errors end with it. */
+/* t1 - z1 is recomputed from integers, so rounding errors made for z1 do not reach z0. */
 void falconet_fixed_second_target(falconet_fixed t[FALCONET_N],
                                   const falconet_fixed ratio[FALCONET_N],
                                   const int16_t w1[FALCONET_N], const int8_t z1[FALCONET_N],

@@ -1,8 +1,8 @@
 /*
- * From integer polynomials to FFT values. Coefficients come in the order of the leaves; see
- * falconet_fixed_lattice.h.
+ * FFTs of the Gram matrix's entries a = ff* + gg* and b = Ff* + Gg*, and the target for z0.
+ * Coefficients come in leaf order, which falconet_fixed_lattice.h defines.
  *
- * Timing: no branch or address depends on a value.
+ * Timing:   no branch or address depends on a value.
  */
 #ifndef FALCONET_FIXED_FFT_H
 #define FALCONET_FIXED_FFT_H
@@ -10,22 +10,22 @@
 #include "falconet_fixed_kernels.h"
 
 /*
- * The diagonal a, with FFT values = n/2; or its even part, with n/4. That is the very same as the
- * first diagonal that falconet_fixed_ldl makes of the whole.
+ * The FFT of a, if fft_size is n/2; or that of a's even part, if it is n/4. The latter equals, bit
+ * for bit, the D00 that falconet_fixed_ldl computes from the former.
  */
 void falconet_fixed_diagonal_fft(falconet_fixed *e, const int16_t a[FALCONET_FIXED_FFT_SIZE],
                                  size_t fft_size);
 
-/* The FFT values of b. */
+/* The FFT of b. */
 void falconet_fixed_cross_fft(falconet_fixed v[FALCONET_N], const int32_t b[FALCONET_N]);
 
-/* From the FFT values of b to those of b/(qa). */
+/* Turn the FFT of b into that of b/(qa), which is L10/q for the Gram matrix. e is the FFT of a. */
 void falconet_fixed_ratio(falconet_fixed v[FALCONET_N],
                           const falconet_fixed e[FALCONET_FIXED_FFT_SIZE]);
 
 /*
- * The second half's target, t = (w1 - q z1) ratio. t may be `ratio`. w1 may lie at the very end of
- * `spare`.
+ * The target for z0, t = (w1 - q z1) ratio. This is (t1 - z1) L10 in ffSampling's outermost call. t
+ * may be `ratio`. w1 may lie at the very end of `spare`.
  */
 void falconet_fixed_second_target(falconet_fixed t[FALCONET_N],
                                   const falconet_fixed ratio[FALCONET_N],

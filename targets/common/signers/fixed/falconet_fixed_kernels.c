@@ -5,7 +5,7 @@
 
 #define FIXED_NEWTON_STEPS 3
 
-/* v = omega v/2 as held; with sign = -1, by the conjugate of omega. */
+/* Multiply the stored value by omega/2; with sign = -1, by the conjugate of omega, over 2. */
 FALCONET_INLINE void turn_value(falconet_fixed v[2], size_t half, size_t j, int sign)
 {
     const int32_t *root = falconet_fixed_roots + 4 * (half - 1 + j);
@@ -72,7 +72,7 @@ FALCONET_PORTABLE(falconet_fixed, falconet_fixed_reciprocal)(falconet_fixed x, u
     uint64_t normal = 2 * falconet_fixed_raise(x, *zeros - 1);
     uint32_t top = (uint32_t)(normal >> 32);
 
-    /* r nears 2^63/top. The complement keeps it below 2^32, and it ends within 2^-27. */
+    /* Newton's method for r = 2^63/top, to within 2^-27. The complement keeps r below 2^32. */
     uint32_t r = FALCONET_FIXED_RECIPROCAL_SEED - top;
     for (unsigned step = 0; step < FIXED_NEWTON_STEPS; step++) {
         r = falconet_fixed_high_word(r, ~falconet_fixed_high_word(top, r)) << 1;
@@ -102,7 +102,7 @@ FALCONET_PORTABLE(void, falconet_fixed_ldl)
     }
 }
 
-/* lambda y, in the unit of a part's target. A complement negates to within 2^-63. */
+/* lambda y, in the unit of a child's target. Complementing lambda negates it to within 2^-63. */
 static falconet_fixed coupling(falconet_fixed y, falconet_fixed lambda, uint32_t mirror)
 {
     return falconet_fixed_product(falconet_fixed_digits(y),
@@ -134,13 +134,13 @@ FALCONET_PORTABLE(void, falconet_fixed_mergefft)
 FALCONET_PORTABLE(uint64_t, falconet_fixed_trial)
 (falconet_fixed_gaussian *gaussian, uint32_t z0, uint32_t b)
 {
-    /* The distance from the centre has the unit 2^59; the exponent, to base 2, the unit 2^54. */
+    /* |z - r| has the unit 2^59. The exponent is SamplerZ's x over ln 2, with the unit 2^54. */
     uint64_t fraction = gaussian->centre ^ falconet_fixed_wide(falconet_opaque(0U - b));
     uint64_t scaled = falconet_fixed_high((uint64_t)z0 << 59 | fraction >> 5, gaussian->slope);
     uint64_t exponent =
         falconet_fixed_high(scaled, scaled) -
         falconet_fixed_high((uint64_t)(z0 * z0 << 22) << 32, FALCONET_FIXED_BASE_CURVATURE);
-    /* At sigma_max itself, rounding could take it below 0. */
+    /* Clamp at 0: when sigma is sigma_max, rounding could make the exponent negative. */
     exponent &= ~falconet_fixed_wide(falconet_mask_negative((uint32_t)(exponent >> 32)));
     gaussian->s = (uint32_t)(exponent >> 54);
     return falconet_approxexp(falconet_fixed_high(exponent << 10, FALCONET_FIXED_LN2),

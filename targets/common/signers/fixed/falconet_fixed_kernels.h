@@ -1,12 +1,13 @@
 /*
  * The fixed-point signer's kernels. C and assembly give the same bits.
  *
- * A pass works on a polynomial of 2 half FFT values, or on its even and odd parts of `half` FFT
- * values each, which lie in the same place, even first. The parts' unit is twice that of the whole,
- * so a sum of two FFT values is already their mean. omega is the root that joins FFT value j of the
- * two parts.
+ * A pass works in place. Its array holds either a polynomial of 2 `half` FFT values, or that
+ * polynomial's even and odd parts, of `half` values each and with the even part first. The parts'
+ * unit is twice that of the whole, so the sum of two values already stands for their mean. omega is
+ * the root of unity that joins value j of the two parts.
  *
- * `mirror` is 0, or all ones to negate lambda.
+ * In the tree of a, each node's L10 is lambda omega for a real lambda, and only lambda is kept.
+ * `mirror` is 0, or all ones to negate lambda. A residue u is a target minus its sample, t - z.
  *
  * Requires: half is a power of two, up to n/4.
  * Timing:   no branch or address depends on a value.
@@ -17,29 +18,40 @@
 #include "falconet_fixed.h"
 #include "falconet_ntt.h"
 
-/* One layer of the FFT: (even, odd) becomes even +- omega odd, in each block of `fft_size` FFT
- * values. */
+/* One layer of the FFT on fft_size values: in each block, (even, odd) becomes even +- omega odd. */
 void falconet_fixed_layer(falconet_fixed *v, size_t half, size_t fft_size);
 
-/* The inverse of a layer, on one block. */
+/*
+ * splitfft (Falcon specification, Algorithm 1): the inverse of a layer, on one block.
+ *
+ * Differs:  It works in place, and its halving is the change of unit, which loses no bit.
+ */
 void falconet_fixed_splitfft(falconet_fixed *t, size_t half);
 
 /* v = omega v, in the unit of the whole. */
 void falconet_fixed_twist(falconet_fixed *v, size_t half);
 
 /*
- * The LDL step. Real FFT values (x, y) become (x + y)/2 and lambda = (x - y)/(x + y), whose unit is
- * 2^63. `second` gets the other diagonal, 2xy/(x + y). It may be e, if the first is not wanted.
+ * One level of ffLDL: splitfft of a diagonal, then LDL* (Falcon specification, Algorithm 8). Each
+ * pair of real FFT values (x, y) becomes D00 = (x + y)/2 and lambda = (x - y)/(x + y), whose unit
+ * is 2^63. `second` gets D11 = 2xy/(x + y). It may be e, if D00 is not wanted.
  *
- * Requires: FFT values as held are at least 2^32, and their sums below 2^63.
+ * Differs:  The two steps are joined, so that all arithmetic is on real numbers.
+ * Requires: the stored values are at least 2^32, and their sums below 2^63.
  */
 void falconet_fixed_ldl(falconet_fixed *e, size_t half, falconet_fixed *second);
 
-/* From (t0, u1) to (t0 + lambda omega u1, omega u1). */
+/* ffSampling's step t0 += (t1 - z1) L10. (t0, u1) becomes (t0 + lambda omega u1, omega u1). */
 void falconet_fixed_couple(falconet_fixed *t, size_t half, const falconet_fixed *lambda,
                            uint32_t mirror);
 
-/* From (u0, omega u1) to the residue of the whole: u0 - lambda omega u1 +- omega u1. */
+/*
+ * mergefft (Falcon specification, Algorithm 2) of the residues: (u0, omega u1) becomes
+ * u0 - lambda omega u1 +- omega u1.
+ *
+ * Differs:  It merges t - z in place of z, so it first takes back what falconet_fixed_couple added
+ *           to t0. That function has also multiplied by omega already.
+ */
 void falconet_fixed_mergefft(falconet_fixed *u, size_t half, const falconet_fixed *lambda,
                              uint32_t mirror);
 
@@ -50,19 +62,19 @@ void falconet_fixed_mergefft(falconet_fixed *u, size_t half, const falconet_fixe
  */
 falconet_fixed falconet_fixed_reciprocal(falconet_fixed x, uint32_t *zeros);
 
-/* One sample's Gaussian, and the verdict of falconet_fixed_trial. All are in units of 2^-64. */
+/* The Gaussian that one call of SamplerZ draws from. The first three are in units of 2^-64. */
 typedef struct {
-    uint64_t centre;
-    uint64_t kappa;
-    uint64_t slope; /* 1/(sigma sqrt(2 ln 2)) */
-    uint32_t s;
+    uint64_t centre; /* the fractional part of mu */
+    uint64_t kappa;  /* ccs = sigma_min/sigma */
+    uint64_t slope;  /* 1/(sigma sqrt(2 ln 2)) */
+    uint32_t s;      /* BerExp's shift, which falconet_fixed_trial sets */
 } falconet_fixed_gaussian;
 
 /*
- * The candidate is size + 1 if side is 1, and -size if it is 0. Returns y and sets `s`, so
- * that it is to be accepted with probability y/2^(63 + s).
+ * One trial of SamplerZ, up to ApproxExp. The candidate is z0 + 1 if b is 1, and -z0 if b is 0.
+ * Returns y and sets gaussian->s, such that BerExp must accept with probability y/2^(63 + s).
  *
- * Requires: size <= 18.
+ * Requires: z0 <= 18.
  */
 uint64_t falconet_fixed_trial(falconet_fixed_gaussian *gaussian, uint32_t z0, uint32_t b);
 

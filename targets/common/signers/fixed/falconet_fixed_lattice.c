@@ -21,7 +21,7 @@ FALCONET_INLINE size_t next_reversed(size_t r)
     return r | bit;
 }
 
-/* `small` holds signed bytes. It may be the upper half of the NTT values' own bytes. */
+/* The NTT of signed bytes, modulo q or p. `small` may be the upper half of the output's bytes. */
 static void small_ntt(falconet_poly *ntt_values, const falconet_lone_byte *small, uint32_t prime)
 {
     for (uint16_t *out = ntt_values->at; out < ntt_values->at + FALCONET_N; out += 2, small += 2) {
@@ -37,7 +37,10 @@ static void small_ntt(falconet_poly *ntt_values, const falconet_lone_byte *small
     }
 }
 
-/* A part of the key as signed bytes. F is encoded so. f or g goes to the upper half of 2n bytes. */
+/*
+ * f, g or F as signed bytes. F is read in place, since the key encodes it so. f or g is decoded
+ * into the upper half of `room`, which has 2n bytes.
+ */
 static const uint8_t *key_bytes(void *room, const uint8_t *sk, falconet_key_part part)
 {
     if (part == FALCONET_BIG_F) {
@@ -49,8 +52,8 @@ static const uint8_t *key_bytes(void *room, const uint8_t *sk, falconet_key_part
 }
 
 /*
- * The NTT values of a and b, which may replace the first two of `basis`. `smalls` are f, g, F and
- * G. Returns 0, or a secret non-zero value unless fG - gF = q modulo this prime.
+ * The NTTs of a and b, which may overwrite the first two polynomials of `basis`. `smalls` are f, g,
+ * F and G. Returns 0 if fG - gF = q modulo this prime, and otherwise a secret non-zero value.
  */
 static uint32_t gram_ntt(falconet_poly *gram, falconet_poly *basis, const uint8_t *const *smalls,
                          prime_field field)
@@ -90,7 +93,7 @@ FALCONET_INLINE int32_t second_centre(uint32_t residue)
     return (int32_t)(residue - (FALCONET_SECOND_PRIME & above));
 }
 
-/* The integer with these residues that is below q(p - 1)/2 in size: over 10^8. */
+/* The integer with these two residues and an absolute value below q(p - 1)/2, or about 10^8. */
 FALCONET_INLINE int32_t from_residues(uint32_t modulo_q, uint32_t modulo_p)
 {
     uint32_t difference = modulo_p + FALCONET_SECOND_PRIME - modulo_q;
@@ -98,7 +101,7 @@ FALCONET_INLINE int32_t from_residues(uint32_t modulo_q, uint32_t modulo_p)
                                                 difference * FALCONET_SECOND_Q_INVERSE));
 }
 
-/* No coefficient of a, b or fG - gF exceeds 2n 127^2 < 2^25, so two primes settle them all. */
+/* No coefficient of a, b or fG - gF exceeds 2n 127^2 < 2^25, so two residues determine each. */
 falconet_status falconet_fixed_gram(falconet_gram_scratch *scratch,
                                     int16_t a[FALCONET_FIXED_FFT_SIZE], int8_t spare[FALCONET_N],
                                     const uint8_t *sk)

@@ -2,7 +2,10 @@
 #include "falconet_berexp.h"
 #include "falconet_sampler_kernels.h"
 
-/* Sealed, as its callers may be assembly, which link-time optimisation does not see. */
+/*
+ * SamplerZ (Falcon specification, Algorithm 15). Sealed, because its callers may be assembly, which
+ * link-time optimisation does not see.
+ */
 FALCONET_SEALED int32_t falconet_fixed_samplerz(falconet_fixed_sampler *sampler,
                                                 falconet_fixed_gaussian *gaussian)
 {
@@ -13,7 +16,7 @@ FALCONET_SEALED int32_t falconet_fixed_samplerz(falconet_fixed_sampler *sampler,
         uint32_t z0 = falconet_basesampler(uniform[0], uniform[1], uniform[2]);
         uint64_t y = falconet_fixed_trial(gaussian, z0, b);
         if (falconet_berexp(random, y, gaussian->s)) {
-            /* size + 1 on the right side, -size on the left. */
+            /* z = b + (2b - 1) z0 */
             return (int32_t)((z0 ^ falconet_opaque(b - 1)) + 1);
         }
     }

@@ -7,11 +7,13 @@
 
 typedef struct {
     falconet_random *random;
-    /* Set when a sample found no trial to accept. What it returned must then not be used. */
+    /*
+     * Set once all FALCONET_MOST_TRIALS trials of a sample were rejected. No result is valid then.
+     */
     uint32_t stalled;
 } falconet_fixed_sampler;
 
-/* Set the width sigma, by kappa = 2^64 sigma_min/sigma. Requires: sigma <= sigma_max. */
+/* Set the width sigma from kappa = 2^64 sigma_min/sigma. Requires: sigma <= sigma_max. */
 FALCONET_INLINE void falconet_fixed_set_width(falconet_fixed_gaussian *gaussian, uint64_t kappa)
 {
     gaussian->kappa = kappa;
@@ -19,8 +21,14 @@ FALCONET_INLINE void falconet_fixed_set_width(falconet_fixed_gaussian *gaussian,
 }
 
 /*
- * Ensures: a result from -18 to 19.
- * Timing:  reveals the trials' verdicts, whose law depends on neither centre, width nor result.
+ * SamplerZ (Falcon specification, Algorithm 15).
+ *
+ * Differs:  It computes in 64-bit fixed point, with the exponent to base 2, so that BerExp's s and
+ *           r come from the exponent's high and low bits. The centre is in [0, 1): the caller adds
+ *           floor(mu). The loop is bounded.
+ * Ensures:  a result from -18 to 19.
+ * Timing:   declassifies whether each trial is accepted. The distribution of those verdicts depends
+ *           on neither centre, width nor result.
  */
 int32_t falconet_fixed_samplerz(falconet_fixed_sampler *sampler, falconet_fixed_gaussian *gaussian);
 

@@ -1,4 +1,8 @@
-/* The fixed-point signer: the root of the tree, and the order of an attempt's phases. */
+/*
+ * The fixed-point signer: the top two levels of ffSampling, and the order of an attempt's phases.
+ * The first half of an attempt samples z1, and the second half z0. "The root" here is the top node
+ * of the tree of a.
+ */
 #include "falconet_fixed_signer.h"
 
 #include <string.h>
@@ -33,7 +37,7 @@ falconet_status falconet_fixed_open(falconet_fixed_area *area, const uint8_t *sk
     if (falconet_declassify_any(FALCONET_PUBLIC_KEY_INVALID, faults)) {
         return FALCONET_ERROR_KEY_RANGE;
     }
-    /* The last leaf is the harmonic mean of the FFT values, and the least of all leaves. */
+    /* The last leaf is the harmonic mean of a's FFT values, and is the smallest leaf. */
     falconet_fixed *last = area->phase.first.t;
     falconet_fixed_ldl(e, FALCONET_FIXED_HALF, last);
     for (size_t half = FALCONET_FIXED_HALF / 2; half > 0; half /= 2) {
@@ -46,7 +50,7 @@ falconet_status falconet_fixed_open(falconet_fixed_area *area, const uint8_t *sk
     return FALCONET_OK;
 }
 
-/* The root's lambdas. Without an expansion, e gets the root's second diagonal, and then them. */
+/* The root's lambdas. Without an expansion, they are computed into e, after the root's D11. */
 static const falconet_fixed *root_lambdas(falconet_fixed *e, const falconet_fixed_area *area,
                                           const falconet_fixed_expansion *expansion)
 {
@@ -58,7 +62,7 @@ static const falconet_fixed *root_lambdas(falconet_fixed *e, const falconet_fixe
     return e + FALCONET_FIXED_HALF;
 }
 
-/* Walk the root's first or second child. Without an expansion, e holds its diagonal. */
+/* ffSampling on child 0 or 1 of the root. Without an expansion, e holds that child's diagonal. */
 static void ffsampling_quarter(falconet_fixed_ffsampling_state *state, falconet_fixed *t,
                                falconet_fixed *e, const falconet_fixed_expansion *expansion,
                                size_t child)
@@ -76,7 +80,10 @@ static void ffsampling_quarter(falconet_fixed_ffsampling_state *state, falconet_
     falconet_fixed_ffsampling(state, t, node, CHILD_LEVEL, spare);
 }
 
-/* z1. Its target is 0 but for the fractions, and its residue is not needed: half a t will do. */
+/*
+ * Sample z1. Apart from the fractions its target is 0, and its residue is not needed afterwards. So
+ * t has room for only one child at a time.
+ */
 static FALCONET_NOINLINE void first_half(falconet_fixed_ffsampling_state *state,
                                          falconet_fixed_area *area,
                                          const falconet_fixed_expansion *expansion)
@@ -96,7 +103,7 @@ static FALCONET_NOINLINE void first_half(falconet_fixed_ffsampling_state *state,
                                       falconet_fixed_digits(lambda[i / 2]), -1);
     }
     ffsampling_quarter(state, t, e, expansion, 1);
-    /* In an acceptable attempt, these are below 91 in size. */
+    /* In an attempt that can be accepted, these are below 91 in absolute value. */
     for (size_t i = 0; i < FALCONET_N; i++) {
         area->z1[i] = (int8_t)area->phase.first.z1[i];
     }
@@ -138,7 +145,7 @@ static FALCONET_NOINLINE void second_half(falconet_fixed_ffsampling_state *state
     ffsampling_quarter(state, t, e, expansion, 0);
 }
 
-/* s2 h as a verifier gets it, so that the norm test passes nothing but a valid signature. */
+/* Compute s2 h as a verifier does, so that only a valid signature can pass the norm test. */
 static void verifier_product(falconet_fixed_vector *vector, const uint8_t *sk,
                              const falconet_fixed_expansion *expansion)
 {

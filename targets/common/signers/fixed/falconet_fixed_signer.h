@@ -1,4 +1,4 @@
-/* The fixed-point signer's memory, and what its two kinds of key share. */
+/* The fixed-point signer's memory, and the functions that serve both encoded and expanded keys. */
 #ifndef FALCONET_FIXED_SIGNER_H
 #define FALCONET_FIXED_SIGNER_H
 
@@ -15,8 +15,9 @@ typedef struct {
 } falconet_fixed_expansion;
 
 /*
- * 18n bytes. Each phase takes what it inherits from the same offset: b at 8n, fractions at 14n.
- * To stay this small, the root's diagonal is worked out from `a` each time that it is needed.
+ * The work area, of 18n bytes. Data that passes from one phase to the next has the same offset in
+ * both: b is at byte 8n, and the fractions at byte 14n. To save room, the FFT of `a` is computed
+ * again each time it is needed.
  */
 typedef struct {
     union {
@@ -46,14 +47,21 @@ typedef struct {
 } falconet_fixed_area;
 
 /*
- * Apply every test to a key.
+ * Decode a key, and apply every test to it.
  *
- * Ensures: on success area->a and phase.first.b are set, and phase.first.e starts with the root's
- *          first diagonal.
+ * Ensures:  on success area->a and phase.first.b are set, and phase.first.e starts with the D00 of
+ *           the top node of a's tree.
  */
 falconet_status falconet_fixed_open(falconet_fixed_area *area, const uint8_t *sk);
 
-/* One attempt, with an expansion; or if that is NULL, straight after falconet_fixed_open. */
+/*
+ * One attempt of Sign (Falcon specification, Algorithm 10): compute the target, run ffSampling, and
+ * form s2. Without an expansion, this must directly follow falconet_fixed_open.
+ *
+ * Differs:  w0/q and w1/q are never transformed; they are added to the centres just before
+ *           SamplerZ. s2 is computed exactly from integers, not by an inverse FFT. Both keep the
+ *           fixed-point values small.
+ */
 falconet_status falconet_fixed_attempt(falconet_signing *signing, const uint8_t *sk,
                                        const falconet_fixed_expansion *expansion);
 

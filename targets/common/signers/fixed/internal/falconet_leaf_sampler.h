@@ -1,4 +1,4 @@
-/* Where an attempt gets its samples: from the library's own sampler. */
+/* SamplerZ from the library itself, behind the same calls as an external sampler. */
 #ifndef FALCONET_LEAF_SAMPLER_H
 #define FALCONET_LEAF_SAMPLER_H
 
@@ -7,7 +7,7 @@
 
 typedef falconet_fixed_sampler falconet_leaf_sampler;
 
-/* Its place in falconet_fixed_ffsampling_state, for the assembly. */
+/* The sampler's offset in falconet_fixed_ffsampling_state. The assembly relies on it. */
 #define FALCONET_LEAF_SAMPLER_AT 20
 
 FALCONET_INLINE falconet_status falconet_leaf_sampler_start(falconet_leaf_sampler *sampler,
