@@ -5,7 +5,7 @@ from falconet.spec.cores import Core
 
 NAME = "arch"
 # The keys under [files] in a core's description.
-PIECES = ("arch", "masks", "multiply", "shifts")
+PIECES = ("arch", "masks", "arithmetic", "wiping")
 _COMPILER = "common/arch/falconet_compiler.h"
 
 # For any core and any compiler.
@@ -14,7 +14,10 @@ PLAIN_ARCH = Part(
     [
         _COMPILER,
         *common_files("arch/plain", "arch.h", "barriers.h"),
-        *common_files("arch", "masks.h", "multiply.h", "shifts.h"),
+        *common_files("arch", "masks.h", "multiply.h", "shifts.h", "divide.h"),
+        *common_files(
+            "arch", "halves.h", "narrow_multiply.h", "narrow_shifts.h", "narrow_divide.h"
+        ),
     ],
 )
 

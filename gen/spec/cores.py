@@ -122,6 +122,8 @@ class Core:
     files: Mapping[str, list[str]] = field(default_factory=dict)
     # By kernel, the knobs that replace every preset's on this core.
     knobs: Mapping[str, Mapping[str, int | str | bool]] = field(default_factory=dict)
+    # A condition for #if that holds when compiling for it. Needed if it has `hazards`.
+    preprocessor_test: str | None = None
     timing: str | None = None
     # The emulator's CPU model; by default its most capable. It may have more than the core.
     emulated_as: str = ""
@@ -179,6 +181,12 @@ class Core:
         return self.chip_features - frozenset(unused)
 
     @property
+    def hazards(self) -> frozenset[str]:
+        """Why another core's portable C may not be constant time here. Its own avoids these."""
+        lacking = {"long-multiply", "divide"} - self.fixed_features
+        return frozenset(lacking | self.variable_time & {"long-multiply"})
+
+    @property
     def machine_flags(self) -> tuple[str, ...]:
         """What tells the compiler of the core, without its FPU."""
         return next(map(tuple, map(self.flags_without.__getitem__, self.left_out)), self.cpu_flags)
@@ -208,6 +216,13 @@ class Core:
         assert self.tools.qemu is not None
         options = ["-nodefaults", "-display", "none", "-semihosting", "-icount", "shift=0"]
         return [self.tools.qemu, *self.board.qemu, *options, "-kernel"]
+
+    @property
+    def freestanding_flags(self) -> tuple[str, ...]:
+        """For our own programs, where the compiler has no C library and we bring string.h."""
+        if "libc" not in self.files:
+            return ()
+        return ("-ffreestanding", f"-idirafter{(TARGETS / self.files['libc'][0]).parent}")
 
     @property
     def cross_file(self) -> Path:

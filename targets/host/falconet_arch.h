@@ -6,6 +6,7 @@
 #define FALCONET_ARCH_H
 
 #include "falconet_barriers.h"
+#include "falconet_divide.h"
 #include "falconet_masks.h"
 #include "falconet_multiply.h"
 #include "falconet_shifts.h"

@@ -1,4 +1,4 @@
-/* Start-up code for QEMU's MPS2 boards. Output and the exit status go through semihosting. */
+/* Start-up code for QEMU's Cortex-M boards. Output and the exit status go through semihosting. */
 #include "falconet_board.h"
 
 #include <stdint.h>
@@ -12,8 +12,8 @@
 #define COPROCESSOR_ACCESS 0xE000ED88
 
 /*
- * Under -icount shift=0 an instruction takes 1 ns, and SysTick counts at 25 MHz. So a period is
- * 500 million instructions, and the limit is far above what any self-test needs.
+ * Under -icount shift=0 an instruction takes 1 ns, and SysTick counts at about 25 MHz. So a period
+ * is about 500 million instructions, and the limit is far above what any self-test needs.
  */
 #define TICKS_PER_PERIOD 12500000
 #define MOST_PERIODS 16

@@ -9,18 +9,11 @@
 
 #include "falconet_compiler.h"
 
-#if defined(__GNUC__) && defined(__thumb2__) && __ARM_ARCH_PROFILE == 'M'
+#if defined(__GNUC__) && defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 
-/* A compiled function would have a frame: with gaps, and perhaps a secret pushed as padding. */
-#define FALCONET_CLEANER                                                                           \
-    __attribute__((naked, no_instrument_function, FALCONET_NO_CANARY)) FALCONET_SEALED
+#include "falconet_naked.h"
 
-/* Under -fstack-protector-all, GCC would store a canary in the frame that is not there. */
-#if defined(__clang__) || __GNUC__ >= 11
-#define FALCONET_NO_CANARY no_stack_protector
-#else
-#define FALCONET_NO_CANARY optimize("no-stack-protector")
-#endif
+#if defined(__thumb2__)
 
 #if defined(__ARM_FP)
 #define FALCONET_CLEAR_FPU_FROM_STACK "vldmia sp, {s0-s15}\n"
@@ -40,6 +33,19 @@
     "movs r1, #0\n movs r2, #0\n" FALCONET_CLEAR_GE_FLAGS                                          \
     "1: stmia r0!, {r1, r2}\n stmia r0!, {r1, r2}\n cmp r0, r12\n bne "                            \
     "1b\n" FALCONET_CLEAR_FPU_FROM_STACK "mov sp, r12\n bx lr"
+
+#else
+
+/* The same in 16-bit instructions. The depth is also below 2^16. */
+#define FALCONET_CLEAN_TEXT(depth)                                                                 \
+    ".syntax unified\n movs r0, #(" #depth " >> 8)\n lsls r0, r0, #8\n adds r0, #(" #depth         \
+    " & 255)\n"                                                                                    \
+    "mov r3, sp\n subs r0, r3, r0\n mov sp, r0\n movs r1, #0\n movs r2, #0\n mov r12, r1\n"        \
+    "1: stmia r0!, {r1, r2}\n stmia r0!, {r1, r2}\n cmp r0, r3\n bne 1b\n"                         \
+    "mov sp, r3\n bx lr"
+
+#endif
+
 #define FALCONET_CLEAN(depth) __asm__(FALCONET_CLEAN_TEXT(depth))
 
 #endif

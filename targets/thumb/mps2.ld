@@ -1,4 +1,4 @@
-/* QEMU's mps2-an386 and mps2-an500 both have 4 MiB of memory at each of these addresses. */
+/* QEMU's MPS2 boards have 4 MiB of memory at each of these addresses, as does our micro:bit. */
 MEMORY
 {
     FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 4M

@@ -55,7 +55,7 @@ UNUSUAL = [
         for build, core, level in (("m7", "cortex-m7", "-Og"), ("fixed", "cortex-m4", "-O2"))
         for cc in ("gcc", "clang")
     ),
-    ("c", Sdk("gcc", "cortex-m3", "soft", "-O2 -std=c99 -pedantic-errors")),
+    ("c", Sdk("gcc", "cortex-m4", "soft", "-O2 -std=c99 -pedantic-errors")),
 ]
 
 

@@ -5,12 +5,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* A FALCONET_INLINE function is always inlined; a FALCONET_LOCAL one if the compiler likes. */
 #if defined(__GNUC__)
 #define FALCONET_NOINLINE __attribute__((noinline))
 #define FALCONET_INLINE static inline __attribute__((always_inline, unused))
+#define FALCONET_LOCAL static inline __attribute__((unused))
 #else
 #define FALCONET_NOINLINE
 #define FALCONET_INLINE static inline
+#define FALCONET_LOCAL static inline
 #endif
 
 /* A function that every caller calls as it stands: no optimiser clones, trims or looks into it. */

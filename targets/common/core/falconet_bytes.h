@@ -8,7 +8,7 @@
  * A byte that is accessed on its own. Compilers for Arm merge neighbouring accesses into unaligned
  * ones, and those fault where the firmware has set the unaligned trap.
  */
-#if defined(__arm__)
+#if defined(__arm__) || defined(__riscv)
 typedef volatile uint8_t falconet_lone_byte;
 #else
 typedef uint8_t falconet_lone_byte;

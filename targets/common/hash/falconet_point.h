@@ -21,7 +21,12 @@
 FALCONET_INLINE uint32_t falconet_short_residue(uint32_t value)
 {
     uint32_t fraction = value * (UINT32_MAX / FALCONET_Q + 1);
+#if FALCONET_HAS_LONG_MULTIPLY
     return (uint32_t)(falconet_mul_wide(fraction, falconet_opaque(FALCONET_Q)) >> 32);
+#else
+    /* Rounded up to 16 bits, it is too large by less than 2^17, which is still below 2^32/q. */
+    return ((fraction >> 16) + 1) * falconet_opaque(FALCONET_Q) >> 16;
+#endif
 }
 
 typedef union {

@@ -24,8 +24,8 @@ FALCONET_PORTABLE(void, falconet_q32_invert_values)
 {
     for (size_t j = 0; j < fft_size; j++) {
         falconet_q32 norm = falconet_q32_norm(&v[j]);
-        v[j].re = falconet_q32_div(v[j].re * factor, norm);
-        v[j].im = falconet_q32_div((0 - v[j].im) * factor, norm);
+        v[j].re = falconet_q32_div(falconet_mul_low64(v[j].re, factor), norm);
+        v[j].im = falconet_q32_div(falconet_mul_low64(0 - v[j].im, factor), norm);
     }
 }
 
@@ -122,8 +122,11 @@ int falconet_babai_reduce(falconet_big_poly *solution, const falconet_big_poly b
             }
         }
         falconet_reuse(rest);
-        top = without_low_words(solution, ignored + shift / FALCONET_WORD_BITS);
-        falconet_window_read(quotient, &top, divisor_bits + (uint32_t)(shift % FALCONET_WORD_BITS),
+        top = without_low_words(solution,
+                                ignored + falconet_public_quotient(shift, FALCONET_WORD_BITS));
+        falconet_window_read(quotient, &top,
+                             divisor_bits +
+                                 (uint32_t)falconet_public_remainder(shift, FALCONET_WORD_BITS),
                              used_words + 1);
         falconet_q32_fft(quotient, fft_size);
         falconet_q32_multiply_values(quotient, inverse, fft_size);

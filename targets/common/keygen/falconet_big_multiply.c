@@ -30,8 +30,8 @@ FALCONET_PORTABLE(void, falconet_big_subtract_shifted)
 (const falconet_big_poly *a, const falconet_big_poly *b, size_t shift)
 {
     size_t degree = falconet_big_degree(a);
-    size_t skipped = shift / FALCONET_WORD_BITS;
-    uint32_t factor = falconet_opaque(1U << shift % FALCONET_WORD_BITS);
+    size_t skipped = falconet_public_quotient(shift, FALCONET_WORD_BITS);
+    uint32_t factor = falconet_opaque(1U << falconet_public_remainder(shift, FALCONET_WORD_BITS));
     if (skipped >= a->length) {
         return;
     }

@@ -36,8 +36,8 @@ static void q32_fft_of_small(falconet_q32_complex *v, const int8_t *small)
 /* z = q conj(z) factor */
 static void scale_adjoint(falconet_q32_complex *z, falconet_q32 factor)
 {
-    z->re = falconet_q32_product(z->re * FALCONET_Q, factor);
-    z->im = falconet_q32_product((0 - z->im) * FALCONET_Q, factor);
+    z->re = falconet_q32_product(falconet_mul_low64(z->re, FALCONET_Q), factor);
+    z->im = falconet_q32_product(falconet_mul_low64(0 - z->im, FALCONET_Q), factor);
 }
 
 /*

@@ -5,7 +5,7 @@
 FALCONET_INLINE uint64_t q32_sign(uint64_t a)
 {
     uint32_t mask = falconet_mask_negative((uint32_t)(a >> 32));
-    return (uint64_t)mask << 32 | mask;
+    return falconet_mask64(mask);
 }
 
 falconet_q32 falconet_q32_div(falconet_q32 a, falconet_q32 b)

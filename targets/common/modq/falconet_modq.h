@@ -9,11 +9,19 @@
 #include "falconet_ntt.h"
 #include "falconet_secrets.h"
 
-/* The residue of a value below 2^28, for which the estimate of the quotient is exact. */
+/* The residue of a value below 2^28. */
 FALCONET_INLINE uint32_t falconet_modq_reduce(uint32_t value)
 {
+#if FALCONET_HAS_LONG_MULTIPLY
+    /* The estimate of the quotient is exact. */
     uint64_t scaled = falconet_mul_wide(value, FALCONET_Q_RECIPROCAL);
     return value - FALCONET_Q * (uint32_t)(scaled >> FALCONET_Q_RECIPROCAL_SHIFT);
+#else
+    /* From the top 16 bits, the quotient comes out at most 1 too small. */
+    uint32_t quotient = (value >> 12) * ((UINT32_C(1) << 28) / FALCONET_Q) >> 16;
+    uint32_t excess = value - falconet_opaque(FALCONET_Q) * (quotient + 1);
+    return excess + (FALCONET_Q & falconet_mask_negative(excess));
+#endif
 }
 
 /* The residue of a value in [-q, q). */

@@ -28,7 +28,7 @@ FALCONET_INLINE uint64_t f64_join(uint32_t high, uint32_t low)
 FALCONET_INLINE uint64_t f64_mask_negative(uint64_t value)
 {
     uint32_t mask = falconet_mask_negative(f64_high(value));
-    return f64_join(mask, mask);
+    return falconet_mask64(mask);
 }
 
 /* 1 if any bit is set, else 0. */

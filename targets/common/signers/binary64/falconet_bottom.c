@@ -7,7 +7,7 @@ static falconet_f64 leaf_inverse_width(falconet_ffsampling_state *state, falcone
 {
     uint32_t faulty = falconet_opaque(0U - falconet_leaf_faults(e));
     uint64_t bits = falconet_f64_bits(e);
-    bits ^= (bits ^ FALCONET_LEAF_MIN) & ((uint64_t)faulty << 32 | faulty);
+    bits ^= (bits ^ FALCONET_LEAF_MIN) & falconet_mask64(faulty);
     state->faults |= faulty;
     return falconet_f64_mul(falconet_f64_sqrt(falconet_f64_from_bits(bits)),
                             falconet_f64_from_bits(FALCONET_INVERSE_SIGMA));

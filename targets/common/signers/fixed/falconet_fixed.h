@@ -73,14 +73,21 @@ FALCONET_INLINE falconet_fixed falconet_fixed_down(falconet_fixed a, unsigned co
     return (uint64_t)falconet_shift_right_signed64((int64_t)a, count);
 }
 
+/* ab, or -ab if the sign is -1. Requires: the sign is public. */
+FALCONET_INLINE int64_t falconet_fixed_term(int32_t a, int32_t b, int sign)
+{
+    int64_t product = falconet_mul_wide_signed(a, b);
+    return sign < 0 ? -product : product;
+}
+
 /* ab/2^64, within 5/4. With sign = -1, its negative; that rounds ties the other way. */
 FALCONET_INLINE falconet_fixed falconet_fixed_product(falconet_digits a, falconet_digits b,
                                                       int sign)
 {
     const int64_t half = INT64_C(1) << 31;
-    return (uint64_t)(sign * falconet_mul_wide_signed(a.high, b.high) +
-                      ((half + sign * falconet_mul_wide_signed(a.high, b.low)) >> 32) +
-                      ((half + sign * falconet_mul_wide_signed(a.low, b.high)) >> 32));
+    return (uint64_t)(falconet_fixed_term(a.high, b.high, sign) +
+                      ((half + falconet_fixed_term(a.high, b.low, sign)) >> 32) +
+                      ((half + falconet_fixed_term(a.low, b.high, sign)) >> 32));
 }
 
 /* ab/2^64 for unsigned numbers, rounded down. */
@@ -97,7 +104,7 @@ FALCONET_INLINE uint32_t falconet_fixed_high_word(uint32_t a, uint32_t b)
 /* A mask of 32 bits, made 64 bits wide. */
 FALCONET_INLINE uint64_t falconet_fixed_wide(uint32_t mask)
 {
-    return (uint64_t)mask << 32 | mask;
+    return falconet_mask64(mask);
 }
 
 #endif
