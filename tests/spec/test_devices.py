@@ -179,7 +179,7 @@ def test_an_own_profile_under_a_shipped_name_is_not_taken_for_it(own):
         (PROFILE + "profile_version = 2\nnew_key = 1", ["profile_version: 2", "Allowed: 1"]),
         (PROFILE + "prefech = true", ["prefech: unknown key", 'Did you mean "prefetch"?']),
         (PROFILE.replace('"none"', '"double"'), ["fpu:", "no cortex-m4"]),
-        (PROFILE.replace("cortex-m4", "cortex-m3"), ["core:", '"cortex-m7"']),
+        (PROFILE.replace("cortex-m4", "cortex-a7"), ["core:", '"cortex-m7"']),
         (PROFILE.replace('"80 MHz" =', '"70 MHz" ='), ["wait_states:", "below the clock"]),
         (PROFILE.replace("= 0", "= 3"), ["wait_states:", "slower"]),
         (PROFILE.replace("= 2", "= -1"), ["wait_states:", "whole number"]),
