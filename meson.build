@@ -60,6 +60,12 @@ endforeach
 core_flags = plan['core_flags'].split()
 add_project_arguments(core_flags, '-ffunction-sections', '-fdata-sections', language: 'c')
 add_project_link_arguments(core_flags, language: 'c')
+if plan['libc'] != ''
+  # This core's compiler comes without a C library, so we bring string.h and its functions.
+  add_project_arguments('-ffreestanding', '-idirafter' + fs.parent(here / 'targets' / plan['libc']),
+                        language: 'c')
+  add_project_link_arguments('-nostdlib', language: 'c')
+endif
 optimization = {'optimization': plan['optimization']}
 
 # Meson makes a thin archive of a library that is not installed.

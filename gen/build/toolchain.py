@@ -107,7 +107,7 @@ class Toolchain:
 
     def compile_flags(self) -> list[str]:
         if self._is_freestanding:
-            return ["-ffreestanding", *self.cflags]
+            return [*self.core.freestanding_flags, *self.cflags]
         if self._borrows_libraries:
             return ["-idirafter", str(self._c_library_headers()), *self.cflags]
         return list(self.cflags)

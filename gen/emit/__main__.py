@@ -37,6 +37,7 @@ def _description(plan: Plan) -> str:
         "cross_file": "" if spec.core.is_host else f"targets/{spec.core.name}/cross.ini",
         "core": spec.core.name,
         "core_flags": " ".join(spec.core.flags),
+        "libc": "".join(spec.core.files.get("libc", [])[:1]),
         "linker_script": "" if spec.core.is_host else spec.core.board.linker_script,
         "operations": " ".join(spec.operations),
         "calls": " ".join(public_calls(plan)),

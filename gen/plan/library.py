@@ -105,7 +105,7 @@ def _needed_kernels(spec: Spec) -> set[str]:
 
 def _firmware(spec: Spec, kernels: Mapping[str, Choice]) -> dict[str, list[Part]]:
     board = ["host/falconet_console.c"] if spec.core.is_host else spec.core.board.files
-    hooks = []
+    hooks = [Part("libc", libc)] if (libc := spec.core.files.get("libc")) else []
     if kernels["keccak"].variant == "external":
         hooks.append(portable_permutation())
     if spec.sampler == "external" and "sign" in spec.operations:

@@ -7,23 +7,43 @@ import pytest
 from flags.sdk_build import compiler_command, output_of, write_sources
 
 from falconet.plan.kernels import KERNELS
+from falconet.spec.cores import cores
 
 SIGNER = {"degree": 16, "operations": ["sign"], "optimize": "size"}
 M4 = SIGNER | {"target": "cortex-m4", "kernels": {"keccak": "balanced"}}
 M7 = SIGNER | {"target": "cortex-m7-fpu"}
+M3 = SIGNER | {"target": "cortex-m3"}
+RV32 = {"target": "rv32imc"}
+PLAIN = {"kernels": dict.fromkeys(KERNELS, "c")}
+KEYGEN, VERIFIER = {"operations": ["keygen"]}, {"operations": ["verify"]}
 SINGLE = "-mfpu=fpv4-sp-d16 -mfloat-abi=hard"
 CASES = {
     "single-precision m7": (M7, "-mcpu=cortex-m7 -mfpu=fpv5-sp-d16 -mfloat-abi=hard", "double"),
     "fpu registers, soft": (M4, "-mcpu=cortex-m4 -mfloat-abi=soft", "FPU registers"),
-    "m3": (M4, "-mcpu=cortex-m3", "DSP"),
+    "m3": (M4, "-mcpu=cortex-m3", "target = 'cortex-m3'"),
+    "plain c on an m3": (M4 | PLAIN, "-mcpu=cortex-m3", "target = 'cortex-m3'"),
+    "plain c on an m0": (M4 | PLAIN, "-mcpu=cortex-m0", "target = 'cortex-m0plus'"),
+    "host code on an m0+": (SIGNER | PLAIN, "-mcpu=cortex-m0plus", "target = 'cortex-m0plus'"),
+    "rv32 code on an m3": (SIGNER | PLAIN | RV32, "-mcpu=cortex-m3", "target = 'cortex-m3'"),
+    "m3 code on an m23": (M3, "-mcpu=cortex-m23", "target = 'cortex-m0plus'"),
+    "key generator on an m3": (M4 | PLAIN | KEYGEN, "-mcpu=cortex-m3", "target = 'cortex-m3'"),
+    "m4 verifier on an m3": (M4 | VERIFIER, "-mcpu=cortex-m3", "DSP"),
+    "m3 verifier on an m0+": (M3 | VERIFIER, "-mcpu=cortex-m0plus", "Thumb-2"),
+    "helium": (M7, "-mcpu=cortex-m55 -mfloat-abi=hard", "Helium"),
     "big-endian": (M4, f"-mcpu=cortex-m4 {SINGLE} -mbig-endian", "little-endian"),
     "m7 code on an m4": (M7, f"-mcpu=cortex-m4 {SINGLE}", "double"),
     "m7 code, soft": (M7, "-mcpu=cortex-m7 -mfloat-abi=soft", "FPU registers"),
-    "m7 code on an m0": (M7, "-mcpu=cortex-m0plus", "DSP"),
+    "m7 code on an m0": (M7, "-mcpu=cortex-m0plus", "target = 'cortex-m0plus'"),
     "m33 without dsp": (M4, "-mcpu=cortex-m33+nodsp -mfloat-abi=soft", "DSP"),
     "cortex-r": (M4, "-mcpu=cortex-r5 -mfloat-abi=soft", "DSP"),
 }
-QUICK = [("gcc", "single-precision m7"), ("clang", "fpu registers, soft"), ("gcc", "m3")]
+QUICK = [
+    ("gcc", "single-precision m7"),
+    ("clang", "fpu registers, soft"),
+    ("gcc", "m3"),
+    ("gcc", "helium"),
+    ("clang", "host code on an m0+"),
+]
 
 
 def errors(folder, keys, command, *, one_file):
@@ -36,9 +56,11 @@ def errors(folder, keys, command, *, one_file):
 
 
 def cured(keys, message):
-    pins = dict(re.findall(r"(\w+) = '(\w+)'", message))
-    abi = pins.pop("float_abi", "hard")
-    return keys | {"float_abi": abi, "kernels": keys.get("kernels", {}) | pins}
+    pins = dict(re.findall(r"(\w+) = '([\w-]+)'", message))
+    if "target" in pins:
+        return keys | pins
+    abi = pins.pop("float_abi", None)
+    return keys | ({"float_abi": abi} if abi else {}) | {"kernels": keys.get("kernels", {}) | pins}
 
 
 @pytest.mark.parametrize(
@@ -57,7 +79,32 @@ def test_one_error_names_a_cure(tmp_path, long_run, compiler, case):
 
     assert cause in error
     assert "in the spec" in error
-    assert errors(tmp_path, cured(keys, error), command, one_file=True) == []
+    assert errors(tmp_path, cured(keys, error), [*command, "-fsyntax-only"], one_file=True) == []
+
+
+@pytest.mark.parametrize(
+    ("keys", "flags"), [(VERIFIER, []), ({}, ["-DFALCONET_TIMING_IS_CHECKED"])]
+)
+def test_a_verifier_and_a_checked_build_compile_for_any_core(tmp_path, keys, flags):
+    command = [*compiler_command("gcc"), "-mthumb", "-mcpu=cortex-m3", "-fsyntax-only", *flags]
+
+    assert errors(tmp_path, M4 | PLAIN | keys, command, one_file=True) == []
+
+
+def test_a_risc_v_signer_needs_a_multiplier(tmp_path):
+    core = cores()["rv32imc"]
+    command = [core.tools.gcc, "-march=rv32ic", "-mabi=ilp32", *core.freestanding_flags]
+
+    (error,) = errors(tmp_path, SIGNER | PLAIN | RV32, [*command, "-fsyntax-only"], one_file=True)
+
+    assert "-march=rv32imc" in error
+
+
+def test_each_core_with_a_hazard_can_be_told_by_the_preprocessor():
+    hazardous = [core for core in cores().values() if core.hazards]
+
+    assert {"cortex-m3", "cortex-m0plus"} <= {core.name for core in hazardous}
+    assert all(core.preprocessor_test for core in hazardous)
 
 
 def test_a_host_compiler_gets_one_error_too(tmp_path):
