@@ -13,9 +13,14 @@ def start() -> None:
     relative = {os.path.abspath(entry) for entry in entries if entry[:1] != os.sep}  # noqa: PTH100
     sys.path[:] = [entry for entry in sys.path if entry not in relative]
 
-    from falconet.cli.main import main
+    try:
+        from falconet.cli.main import main
 
-    main()
+        main()
+    except Exception:
+        # Only FALCONET_DEBUG or a broken installation leads here. Python's own status would be 1.
+        sys.excepthook(*sys.exc_info())
+        sys.exit(2)
 
 
 if __name__ == "__main__":

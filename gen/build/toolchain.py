@@ -213,7 +213,7 @@ class Toolchain:
         command = [*self.object_command("0"), *self.linker_flags(), *kind]
         command += [source.name, "-o", "trial.o"]
         try:
-            tools.run(command, what="A trial", folder=folder)
+            tools.run(command, what="A trial of the compiler", folder=folder)
         except BuildError as error:
             packages = tools.packages_for(self.core.tools.gcc)
             packages += "" if self.is_cross else " and libc6-dev"

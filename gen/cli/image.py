@@ -10,6 +10,7 @@ from falconet.image.signature import signature_in, signed, verified
 from falconet.image.slot import fitted
 from falconet.keys import SignatureError
 from falconet.keys.errors import about
+from falconet.keys.loader import about_to_sign
 from falconet.keys.signatures import FORMATS
 from falconet.spec.values import byte_size
 
@@ -78,7 +79,8 @@ def sign(
         earlier = signature_in(old)
         old.require_installed_as_it_is()
         old.check_hashes()
-    key = files.secret_key(key_file, scheme, insecure)
+    with about_to_sign(format, signer):
+        key = files.secret_key(key_file, scheme, insecure)
     new = signed(old, key, format=format, seed=given_seed, signer=signer)
     with about(shown(image_file)):
         data = fitted(new.content(), old, slot_size, trailer_size)

@@ -1,14 +1,17 @@
 """The entry point: finds the command, and turns every failure into a message and a status."""
 
+import errno
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import click
 
 from falconet import __version__
+from falconet.cli import streams
 from falconet.cli.usage import StrictGroup
-from falconet.errors import FalconetError, InputError, suggestion
+from falconet.errors import FalconetError, suggestion
 
 # Each is the object of that name in the module of that name, imported only when it is used.
 COMMANDS = (
@@ -16,6 +19,14 @@ COMMANDS = (
     *("keygen", "sign", "verify", "key", "image", "tables", "bench"),
 )
 INTERRUPTED = 130
+_OUTPUT_REMEDY = "Send the output to a file, or to a program that reads all of it."
+_REMEDIES = {
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), "Make room on that disk, or write to another."),
+    errno.EFBIG: "Raise the limit on the size of files (ulimit -f).",
+    errno.EMFILE: "Raise the limit on open files (ulimit -n).",
+    errno.EROFS: "Choose a folder that you can write.",
+    errno.EBADF: f"A standard stream is closed. {_OUTPUT_REMEDY}",
+}
 
 
 class _Commands(StrictGroup):
@@ -38,36 +49,52 @@ def falconet() -> None:
     """Generate Falcon and FN-DSA signature libraries tuned for one device."""
 
 
-def _fail(message: str, status: int) -> int:
-    click.echo(f"Error: {message}", err=True)
+def _fail(message: str, status: int = FalconetError.exit_status) -> int:
+    with suppress(OSError):
+        click.echo(f"Error: {message}", err=True)
     return status
 
 
 def run(arguments: list[str] | None = None) -> int:
-    """The exit status: 0; 1 for a failed check, signature or build; 2 for bad usage or input."""
+    """The exit status: 0; 1 for a failed signature, check or budget; 2 for any other failure."""
     try:
-        return falconet.main(arguments, prog_name="falconet", standalone_mode=False) or 0
+        status: int = falconet.main(arguments, prog_name="falconet", standalone_mode=False) or 0
+        sys.stdout.flush()
+        return status
     except click.ClickException as error:
-        error.show()
-        return error.exit_code
+        with suppress(OSError):
+            error.show()
+        return FalconetError.exit_status
     except FalconetError as error:
         return _fail(str(error), error.exit_status)
-    except click.Abort:
+    except (click.Abort, KeyboardInterrupt):
         return _fail("Interrupted.", INTERRUPTED)
+    except (SystemExit, BrokenPipeError) as error:
+        # Click and Rich answer a broken pipe by exiting with status 1.
+        if isinstance(error, SystemExit) and not error.code:
+            return 0
+        return _fail(f"The pipe for the output is closed. {_OUTPUT_REMEDY}")
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        return _fail(f"{place}{error.strerror or error}.", InputError.exit_status)
+        remedy = _REMEDIES.get(error.errno or 0, "")
+        return _fail(f"{place}{error.strerror or error}. {remedy}".rstrip())
+    except MemoryError:
+        return _fail("Out of memory. Free some, or raise the limit (ulimit -v).")
     except Exception as error:
         if os.environ.get("FALCONET_DEBUG"):
             raise
+        if isinstance(error, ImportError):
+            return _fail(f"{error}. The installation is incomplete: install Falconet again.")
         return _fail(
             f"This is a bug in Falconet: {type(error).__name__}: {error}. "
-            "FALCONET_DEBUG=1 shows where.",
-            FalconetError.exit_status,
+            "FALCONET_DEBUG=1 shows where."
         )
 
 
 def main() -> None:
     # Our matrices are small. More threads only spin, and take cores from the builds.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.exit(run())
+    streams.prepare()
+    status = run()
+    streams.drop_unwritten()
+    sys.exit(status)

@@ -6,6 +6,7 @@ from falconet.cli import key_options as options
 from falconet.cli.key_files import STANDARD, Files, note_standing
 from falconet.errors import InputError
 from falconet.keys import Message, attach, c_arrays
+from falconet.keys.loader import about_to_sign
 from falconet.keys.reading import LARGEST_FILE
 from falconet.keys.signatures import FORMATS
 from falconet.keys.writing import PLAIN_ENCODINGS
@@ -58,7 +59,8 @@ def sign(
     given_context = options.context_from(context, context_hex)
     given_seed = options.seed_from(files, seed, seed_file)
     file = None if message is None else files.open(message)
-    key = files.secret_key(key_file, scheme, insecure)
+    with about_to_sign(format, signer):
+        key = files.secret_key(key_file, scheme, insecure)
 
     carried = file.read(LARGEST_FILE) if file and attached else b""
     source: Message | None = carried if file and attached else file

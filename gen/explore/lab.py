@@ -9,7 +9,7 @@ from typing import TypeVar
 from falconet import fingerprint
 from falconet.build.toolchain import Toolchain
 from falconet.cache import Store
-from falconet.errors import CheckError
+from falconet.errors import CheckError, SetupError
 from falconet.spec.files import spec_text
 from falconet.spec.model import Spec
 from falconet.workers import cores, workers
@@ -61,6 +61,8 @@ def _run_and_keep(
 ) -> Result | CheckError:
     try:
         result = job(spec, word)
+    except SetupError:
+        raise
     except CheckError as error:
         return error
     _RESULTS.put(key, pickle.dumps(result))

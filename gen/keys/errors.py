@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from numbers import Real
 from typing import TypeVar
 
-from falconet.errors import CheckError, InputError
+from falconet.errors import CheckError, InputError, SetupError
 from falconet.secrecy import file_names_hidden, shown_path
 from falconet.spec.values import choose
 
@@ -58,5 +58,7 @@ def about(subject: str | os.PathLike[str]) -> Iterator[None]:
     try:
         with file_names_hidden():
             yield
+    except SetupError:
+        raise
     except InputError as error:
         raise type(error)(f"{shown_path(subject)}: {error}") from None

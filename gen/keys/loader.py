@@ -7,13 +7,15 @@ known answers. Otherwise it is built again from nothing.
 import logging
 import os
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from falconet import fingerprint, forks
 from falconet.cache import Store
-from falconet.errors import CheckError, SetupError
+from falconet.errors import BuildError, CheckError, SetupError
 from falconet.keys.errors import chosen
 from falconet.keys.native import NativeLibrary
 from falconet.keys.shapes import DEFAULT_SIGNER
@@ -22,6 +24,12 @@ from falconet.spec.scheme import load_scheme
 
 _log = logging.getLogger("falconet.keys")
 _STORE, _FILE = Store("keys"), "whole.so"
+
+
+class NoLibraryError(SetupError, CheckError):
+    """The host library could not be built. The Python API documents that as a CheckError."""
+
+    exit_status = SetupError.exit_status
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,7 @@ class _Variant:
 
 _loaded: dict[_Variant, NativeLibrary] = {}
 _loading = threading.Lock()
+_wanted_signer: ContextVar[tuple[str, str] | None] = ContextVar("wanted_signer", default=None)
 
 
 def _renew_lock() -> None:
@@ -64,10 +73,7 @@ def signer(
     scheme: str, degree: int, format: str | None = None, signer: str = DEFAULT_SIGNER
 ) -> NativeLibrary:
     """Signs, and checks and expands keys. Without a format, any library at hand serves."""
-    if signer != DEFAULT_SIGNER:
-        from falconet.spec.model import SIGNERS
-
-        signer = chosen("signer", signer, SIGNERS)
+    signer = _signer_named(signer)
     formats = [format] if format else load_scheme(scheme).formats
     return _library([_Variant("sign", scheme, degree, name, signer=signer) for name in formats])
 
@@ -80,15 +86,37 @@ def key_generator(scheme: str, degree: int, method: str) -> NativeLibrary:
 def key_reader(scheme: str, degree: int) -> NativeLibrary:
     """Derives public keys, which every library for secret keys can do.
 
-    A key is read before it is known which signer will be wanted. So if no library is at hand,
-    this one is built without optimisation, which takes a fraction of the time.
+    Unless the caller is `about_to_sign`, it is not yet known which signer will be wanted. So if no
+    library is at hand, this one is built without optimisation, in a fraction of the time.
     """
+    formats, wanted = load_scheme(scheme).formats, _wanted_signer.get()
+    if wanted and wanted[0] in formats:
+        return signer(scheme, degree, *wanted)
     at_hand = [
-        *(_Variant("sign", scheme, degree, name) for name in load_scheme(scheme).formats),
+        *(_Variant("sign", scheme, degree, name) for name in formats),
         *(_Variant("keygen", scheme, degree, keygen=name) for name in ("reference", "lean")),
     ]
     quick = _Variant("sign", scheme, degree, level="0")
     return _library([*at_hand, quick], to_build=quick)
+
+
+@contextmanager
+def about_to_sign(format: str, signer: str) -> Iterator[None]:
+    """Keys that are read in this block use the library that will sign, which saves a build."""
+    token = _wanted_signer.set((format, _signer_named(signer)))
+    try:
+        yield
+    finally:
+        _wanted_signer.reset(token)
+
+
+def _signer_named(name: str) -> str:
+    if name == DEFAULT_SIGNER:
+        return name
+    # The spec's model is slow to import.
+    from falconet.spec.model import SIGNERS
+
+    return chosen("signer", name, SIGNERS)
 
 
 def _library(fitting: list[_Variant], to_build: _Variant | None = None) -> NativeLibrary:
@@ -102,12 +130,15 @@ def _library(fitting: list[_Variant], to_build: _Variant | None = None) -> Nativ
             if library := _loaded.get(variant) or _kept(variant):
                 return _loaded.setdefault(variant, library)
         variant = to_build or fitting[0]
-        return _loaded.setdefault(variant, _built(variant))
+        try:
+            return _loaded.setdefault(variant, _built(variant))
+        except (SetupError, BuildError) as error:
+            raise NoLibraryError(str(error)) from None
 
 
 def _kept(variant: _Variant) -> NativeLibrary | None:
-    if path := _STORE.find_program(variant.key, _FILE):
-        with suppress(OSError, CheckError):
+    with suppress(OSError, CheckError, SetupError):
+        if path := _STORE.find_program(variant.key, _FILE):
             return NativeLibrary(path)
     return None
 

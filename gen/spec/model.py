@@ -18,7 +18,6 @@ from falconet.spec.devices import Device
 from falconet.spec.fields import Frequency, Switch, one_of
 from falconet.spec.reading import Conflict
 from falconet.spec.scheme import MAX_LOGN, MIN_LOGN, SCHEME_NAMES, Scheme, load_scheme
-from falconet.spec.targets import Target
 from falconet.spec.values import (
     byte_size,
     c_prefix,
@@ -306,10 +305,6 @@ class Spec(BaseModel):
     @property
     def definition(self) -> Scheme:
         return load_scheme(self.scheme)
-
-    @property
-    def platform(self) -> Target:
-        return Target(self.core)
 
     @property
     def core(self) -> Core:
