@@ -32,6 +32,12 @@ BUILDS = {
         "kernels": PLAIN_C,
     },
     **{f"m4-{signer}": {"target": "cortex-m4", "signer": signer} for signer in SIGNERS[1:]},
+    **{
+        f"{target}-{signer}": {"target": target, "signer": signer, "degree": 16}
+        for target in ("cortex-m0plus", "cortex-m3", "cortex-m33", "cortex-m55", "rv32imc")
+        for signer in SIGNERS
+    },
+    "cortex-m33-bare": {"target": "cortex-m33", "degree": 16, "dsp": False, "fpu": "none"},
 }
 LEVELS = ("-O0", "-Os", "-O2", "-O3", "-O2 -flto")
 
@@ -50,4 +56,4 @@ def test_nothing_fails(tmp_path, build, compiler, flags):
     verdicts = binary_verdicts(folder)
 
     print(verdict_table(verdicts))
-    assert [verdict.check for verdict in verdicts if verdict.outcome == "fail"] == []
+    assert [v.check for v in verdicts if v.outcome in ("fail", "no verdict")] == []

@@ -11,17 +11,25 @@ from falconet.check.checks import WORDING, binary_verdicts
 from falconet.plan.library import plan_library
 from support.builds import spec_of
 
+FIXED_SIGNER = {"operations": ["sign"], "signer": "fixed"}
 BUILDS = {
     "m4": {"target": "cortex-m4", "float_abi": "soft", "operations": ["sign", "verify"]},
     "m7": {"target": "cortex-m7-fpu", "operations": ["sign"], "kernels": {"binary64": "native"}},
     "host": {"operations": ["sign"]},
+    "m33": {"target": "cortex-m33", "dsp": False, "fpu": "none", **FIXED_SIGNER},
+    "m55": {"target": "cortex-m55", **FIXED_SIGNER},
+    "m3": {"target": "cortex-m3", **FIXED_SIGNER},
+    "m0plus": {"target": "cortex-m0plus", **FIXED_SIGNER},
+    "rv32": {"target": "rv32imc", **FIXED_SIGNER},
 }
+OTHER_CORES = "m33 m55 m3 m0plus rv32"
 
 
 @dataclass(frozen=True)
 class Plant:
     """The first `old` in the file becomes `new`. A finding must name `function` and `words`.
 
+    It is tried on `builds`, and in the long tests on `more_builds` too.
     The checks in `also` may fail as well; with "*" any may, as the fault can derail a call.
     """
 
@@ -34,6 +42,7 @@ class Plant:
     instruction: str = ""
     words: str = ""
     also: tuple[str, ...] = ()
+    more_builds: str = ""
 
 
 def in_decoder(builds, code, check, **expected):
@@ -49,10 +58,16 @@ def in_kernel(code, check, **expected):
     return Plant("m4", "keccak.S", label, f"{label}{code}\n", check, **expected)
 
 
+def unreached(builds, code, instruction, **expected):
+    """An instruction that the core lacks, where no call meets it."""
+    hidden = f'if (width > 8) {{ __asm__ volatile("{code}"); }}'
+    return in_decoder(builds, hidden, "instruction-set", instruction=instruction, **expected)
+
+
 SINK = "volatile uint32_t sink = {}; (void)sink;"
 PLANTS = {
     "secret branch": in_decoder(
-        "m4 host",
+        f"m4 host {OTHER_CORES}",
         "if (small[0] > 0) { falconet_wipe(small, 0); }",
         "constant-time",
         words="a branch",
@@ -62,13 +77,45 @@ PLANTS = {
         "static const uint8_t table[16] = {1, 5, 2};" + SINK.format("table[small[0] & 15]"),
         "constant-time",
         words="an address",
+        more_builds=OTHER_CORES,
     ),
     "secret it block": in_decoder(
-        "m4", SINK.format("small[0] > 3"), "constant-time", instruction="it", words="an it block"
+        "m4",
+        SINK.format("small[0] > 3"),
+        "constant-time",
+        instruction="it",
+        words="an it block",
+        more_builds="m33 m55 m3",
     ),
     "secret division": in_decoder(
-        "m4", SINK.format("(uint8_t)small[0] / width"), "constant-time", instruction="udiv"
+        "m4",
+        SINK.format("(uint8_t)small[0] / width"),
+        "constant-time",
+        instruction="udiv",
+        more_builds="m33 m55 m3",
     ),
+    "secret remainder": in_decoder(
+        "rv32", SINK.format("(uint8_t)small[0] % width"), "constant-time", instruction="remu"
+    ),
+    "secret long multiply": in_decoder(
+        "m3",
+        SINK.format("(uint32_t)((uint64_t)(uint32_t)small[0] * width >> 32)"),
+        "constant-time",
+        instruction="umull",
+        words="a long multiply, whose time varies on the Cortex-M3",
+    ),
+    "secret in the compiler's multiply": in_decoder(
+        "m0plus",
+        SINK.format("(uint32_t)((uint64_t)(uint32_t)small[0] * (width << 27) >> 32)"),
+        "constant-time",
+        function=None,
+        words="a branch",
+        also=("symbols",),
+    ),
+    "double precision": unreached("m4", ".inst.w 0xee300b00", "vadd.f64", also=("soft-float",)),
+    "DSP": unreached("m33", ".inst.w 0xfa90f041", "uadd16", more_builds="m3"),
+    "Thumb-2": unreached("", ".inst.w 0xf3c01007", "ubfx", more_builds="m0plus"),
+    "rotation": unreached("rv32", ".insn r 0x33, 5, 0x30, a0, a0, a1", ".inst"),
     "missing mark": Plant(
         "m4",
         "signing.c",
@@ -79,7 +126,13 @@ PLANTS = {
         also=("wiping",),
     ),
     "work area not wiped": Plant(
-        "m4 host", "signing.c", "call->work_len);", "call->work_len - 1);", "wiping", words="work"
+        "m4 host",
+        "signing.c",
+        "call->work_len);",
+        "call->work_len - 1);",
+        "wiping",
+        words="work",
+        more_builds=OTHER_CORES,
     ),
     "work area not wiped after an error": Plant(
         "m4",
@@ -105,8 +158,12 @@ PLANTS = {
         "SIGNING_DEPTH 256",
         "wiping",
         words="the dead stack",
+        more_builds=OTHER_CORES,
     ),
     "FPU not cleared": Plant("m7", "cleanup.c", "{s0-s15}", "{s0-s1}", "wiping", words="s14"),
+    "temporaries not cleared": Plant(
+        "rv32", "riscv_wiping.h", ", a6, a7, t3, t4, t5, t6", "", "wiping", words="secret in "
+    ),
     "vector registers not cleared": Plant(
         "host", "cleanup.c", "    clear_vector_registers()\n", "\n", "wiping", words="vector"
     ),
@@ -126,6 +183,13 @@ PLANTS = {
         words="does not preserve r11",
         also=("*",),
     ),
+    "tp": in_decoder(
+        "",
+        '__asm__ volatile("addi tp, tp, 4");',
+        "registers",
+        words="preserve tp",
+        more_builds="rv32",
+    ),
     "r9": in_kernel("mov r9, r9", "registers", instruction="mov", words="r9"),
     "unaligned stack": in_kernel(
         "push {r0, r1, lr}\nbl falconet_reuse\npop {r0, r1, lr}",
@@ -141,13 +205,25 @@ PLANTS = {
         "stack",
         "falconet_sign",
     ),
-    "read past a buffer": in_decoder("m4 host", SINK.format("*next"), "memory-bounds"),
+    "read past a buffer": in_decoder(
+        "m4 host", SINK.format("*next"), "memory-bounds", more_builds=OTHER_CORES
+    ),
     "write to an input": in_decoder(
         "m4", "*(volatile uint8_t *)bytes = *bytes;", "memory-bounds", instruction="strb"
     ),
     "use of the stack below sp": in_kernel("str r0, [sp, #-4]", "memory-bounds"),
     "unaligned access": in_decoder(
-        "m4", SINK.format("*(const uint32_t *)bytes"), "alignment", instruction="ldr"
+        "m4",
+        SINK.format("*(const uint32_t *)bytes"),
+        "alignment",
+        instruction="ldr",
+        more_builds="m33 m55 m3",
+    ),
+    "unaligned access on a core without any": in_decoder(
+        "m0plus rv32",
+        SINK.format("*(const volatile uint32_t *)__builtin_assume_aligned(bytes, 4)"),
+        "alignment",
+        also=("*",),
     ),
     "writable global": in_decoder(
         "m4 host",
@@ -161,7 +237,7 @@ PLANTS = {
         "m4", SINK.format("(UINT64_C(1) << 40) / width"), "symbols", words="__aeabi_uldivmod"
     ),
     "export without the prefix": Plant(
-        "m4", "small_codec.c", "uint32_t f", "const int stray = 1;\nuint32_t f", "symbols"
+        "m4", "small_codec.c", "void f", "const int stray = 1;\nvoid f", "symbols"
     ),
     "fused multiply-add": in_decoder(
         "m7",
@@ -229,9 +305,9 @@ def planted(folder, file, old, new):
         path.write_text(text)
 
 
-def on_each_build(*prefix, builds):
+def on_each_build(*prefix, builds, marks=()):
     return [
-        pytest.param(*prefix, build, marks=pytest.mark.xdist_group(f"plants-{build}"))
+        pytest.param(*prefix, build, marks=[pytest.mark.xdist_group(f"plants-{build}"), *marks])
         for build in builds
     ]
 
@@ -248,6 +324,7 @@ def test_without_a_plant_nothing_fails(folder_of, build):
         case
         for name, plant in PLANTS.items()
         for case in on_each_build(name, builds=plant.builds.split())
+        + on_each_build(name, builds=plant.more_builds.split(), marks=[pytest.mark.long])
     ],
 )
 def test_the_right_check_catches(folder_of, name, build):
