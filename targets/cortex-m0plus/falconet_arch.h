@@ -52,13 +52,13 @@
 FALCONET_INLINE uint64_t falconet_mul_wide(uint32_t a, uint32_t b)
 {
     FALCONET_MUL_BY_HALVES(b, a, "lsrs");
-    return (uint64_t)b << 32 | a;
+    return falconet_join(b, a);
 }
 
 FALCONET_INLINE int64_t falconet_mul_wide_signed(int32_t a, int32_t b)
 {
     FALCONET_MUL_BY_HALVES(b, a, "asrs");
-    return (int64_t)((uint64_t)(uint32_t)b << 32 | (uint32_t)a);
+    return (int64_t)falconet_join((uint32_t)b, (uint32_t)a);
 }
 
 #else

@@ -22,6 +22,19 @@ FALCONET_INLINE uint32_t falconet_opaque(uint32_t value)
 #endif
 }
 
+/*
+ * 2^32 high + low. It is hidden from clang, which would turn the negative of the shifted word into
+ * a long multiply by -2^32.
+ */
+FALCONET_INLINE uint64_t falconet_join(uint32_t high, uint32_t low)
+{
+    uint64_t value = (uint64_t)high << 32 | low;
+#if defined(__clang__) && defined(__GNUC__)
+    __asm__("" : "+r"(value));
+#endif
+    return value;
+}
+
 /* Makes the compiler assume that unknown code reads and writes this memory. */
 FALCONET_INLINE void falconet_escape(const void *memory)
 {

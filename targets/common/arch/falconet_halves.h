@@ -20,7 +20,7 @@ FALCONET_INLINE uint64_t falconet_mul_wide(uint32_t a, uint32_t b)
     uint32_t second = a_low * (b >> 16) + (first & 0xFFFFU);
     uint32_t high = a_high * (b >> 16) + (first >> 16) + (second >> 16);
     uint32_t low = a * b;
-    return (uint64_t)high << 32 | low;
+    return falconet_join(high, low);
 }
 
 FALCONET_INLINE int64_t falconet_mul_wide_signed(int32_t a, int32_t b)
@@ -32,7 +32,7 @@ FALCONET_INLINE int64_t falconet_mul_wide_signed(int32_t a, int32_t b)
     int32_t second = a_low * (b >> 16) + (first & 0xFFFF);
     int32_t high = a_high * (b >> 16) + (first >> 16) + (second >> 16);
     uint32_t low = (uint32_t)a * (uint32_t)b;
-    return (int64_t)((uint64_t)(uint32_t)high << 32 | low);
+    return (int64_t)falconet_join((uint32_t)high, low);
 }
 
 #endif

@@ -16,13 +16,13 @@ FALCONET_INLINE uint64_t falconet_mul_low64(uint64_t a, uint64_t b)
 {
     uint64_t low = falconet_mul_wide((uint32_t)a, (uint32_t)b);
     uint32_t cross = (uint32_t)a * (uint32_t)(b >> 32) + (uint32_t)(a >> 32) * (uint32_t)b;
-    return low + ((uint64_t)falconet_opaque(cross) << 32);
+    return falconet_join((uint32_t)(low >> 32) + cross, (uint32_t)low);
 }
 
 /* A mask of 32 bits, made 64 bits wide. If GCC saw two equal words, it would multiply. */
 FALCONET_INLINE uint64_t falconet_mask64(uint32_t mask)
 {
-    return (uint64_t)falconet_opaque(mask) << 32 | mask;
+    return falconet_join(falconet_opaque(mask), mask);
 }
 
 /* The top 64 bits of the product. It is too long to be inlined at every use. */

@@ -7,16 +7,16 @@
 #ifndef FALCONET_NARROW_SHIFTS_H
 #define FALCONET_NARROW_SHIFTS_H
 
-#include "falconet_compiler.h"
+#include "falconet_barriers.h"
 
 FALCONET_INLINE uint64_t falconet_shift_left64(uint64_t value, unsigned count)
 {
     uint32_t low = (uint32_t)value;
     uint32_t high = (uint32_t)(value >> 32);
     if (count >= 32) {
-        return (uint64_t)(low << (count & 31)) << 32;
+        return falconet_join(low << (count & 31), 0);
     }
-    return (uint64_t)(high << count | low >> (32 - count)) << 32 | low << count;
+    return falconet_join(high << count | low >> (32 - count), low << count);
 }
 
 FALCONET_INLINE uint64_t falconet_shift_right64(uint64_t value, unsigned count)
@@ -26,7 +26,7 @@ FALCONET_INLINE uint64_t falconet_shift_right64(uint64_t value, unsigned count)
     if (count >= 32) {
         return high >> (count & 31);
     }
-    return (uint64_t)(high >> count) << 32 | (low >> count | high << (32 - count));
+    return falconet_join(high >> count, low >> count | high << (32 - count));
 }
 
 FALCONET_INLINE int64_t falconet_shift_right_signed64(int64_t value, unsigned count)
@@ -37,7 +37,7 @@ FALCONET_INLINE int64_t falconet_shift_right_signed64(int64_t value, unsigned co
         return high >> (count & 31);
     }
     low = low >> count | (uint32_t)high << (32 - count);
-    return (int64_t)((uint64_t)(uint32_t)(high >> count) << 32 | low);
+    return (int64_t)falconet_join((uint32_t)(high >> count), low);
 }
 
 #endif

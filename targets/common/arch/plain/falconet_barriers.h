@@ -14,6 +14,20 @@ FALCONET_INLINE uint32_t falconet_opaque(uint32_t value)
     return hidden;
 }
 
+/*
+ * 2^32 high + low. It is hidden from clang, which would turn the negative of the shifted word into
+ * a long multiply by -2^32.
+ */
+FALCONET_INLINE uint64_t falconet_join(uint32_t high, uint32_t low)
+{
+#if defined(__clang__)
+    volatile uint64_t hidden = (uint64_t)high << 32 | low;
+    return hidden;
+#else
+    return (uint64_t)high << 32 | low;
+#endif
+}
+
 /* Makes the compiler assume that unknown code reads and writes this memory. */
 FALCONET_INLINE void falconet_escape(const void *memory)
 {
