@@ -6,13 +6,13 @@ from falconet.spec.cores import Core
 NAME = "arch"
 # The keys under [files] in a core's description.
 PIECES = ("arch", "masks", "arithmetic", "wiping")
-_COMPILER = "common/arch/falconet_compiler.h"
+_FOR_EVERY_CORE = common_files("arch", "compiler.h", "string.h")
 
 # For any core and any compiler.
 PLAIN_ARCH = Part(
     NAME,
     [
-        _COMPILER,
+        *_FOR_EVERY_CORE,
         *common_files("arch/plain", "arch.h", "barriers.h"),
         *common_files("arch", "masks.h", "multiply.h", "shifts.h", "divide.h"),
         *common_files(
@@ -23,4 +23,4 @@ PLAIN_ARCH = Part(
 
 
 def arch_part(core: Core) -> Part:
-    return Part(NAME, [_COMPILER, *(file for piece in PIECES for file in core.files[piece])])
+    return Part(NAME, [*_FOR_EVERY_CORE, *(file for piece in PIECES for file in core.files[piece])])

@@ -3,8 +3,7 @@
 #include "falconet_nist.h"
 #include "falconet_nist_tables.h"
 #include "falconet_bytes.h"
-
-#include <string.h>
+#include "falconet_string.h"
 
 int falconet_crypto_sign_open(unsigned char *m, unsigned long long *mlen, const unsigned char *sm,
                               unsigned long long smlen, const unsigned char *pk)

@@ -1,7 +1,6 @@
 /* Lays out lines without printf, which a small program may not have. */
 #include "falconet_benchmark_parts.h"
-
-#include <string.h>
+#include "falconet_string.h"
 
 /* The line break and the terminator follow. */
 #define LONGEST_LINE (sizeof line->text - 2)

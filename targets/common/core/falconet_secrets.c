@@ -1,7 +1,6 @@
 #include "falconet_secrets.h"
 #include "falconet_bytes.h"
-
-#include <string.h>
+#include "falconet_string.h"
 
 FALCONET_NOINLINE void falconet_reuse(const void *memory)
 {

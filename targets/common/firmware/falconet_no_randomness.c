@@ -1,7 +1,6 @@
 /* Lets Falconet's own programs link a library with NIST's interface. They never ask for bytes. */
 #include "falconet_nist.h"
-
-#include <string.h>
+#include "falconet_string.h"
 
 int falconet_randombytes(uint8_t *buffer, size_t length)
 {

@@ -2,8 +2,7 @@
 #include "falconet_portable.h"
 #include "falconet_rns.h"
 #include "falconet_rns_tables.h"
-
-#include <string.h>
+#include "falconet_string.h"
 
 /* product = x prepared. Declared apart, so that vector twins can take the definitions' places. */
 static void falconet_ntt_product(const falconet_big_poly *product,

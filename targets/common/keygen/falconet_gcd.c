@@ -1,7 +1,6 @@
 #include "falconet_gcd.h"
 #include "falconet_portable.h"
-
-#include <string.h>
+#include "falconet_string.h"
 
 /* A cofactor grows by at most half the modulus in a round, and there are fewer than 2^10 rounds. */
 #define COFACTOR_EXCESS_BITS 9

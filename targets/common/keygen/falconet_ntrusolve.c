@@ -5,8 +5,7 @@
  */
 #include "falconet_gcd.h"
 #include "falconet_babai.h"
-
-#include <string.h>
+#include "falconet_string.h"
 
 /* The words that f and g of one depth take together. */
 static size_t basis_words(unsigned depth)

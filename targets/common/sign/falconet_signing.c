@@ -2,8 +2,7 @@
 #include "falconet_norm.h"
 #include "falconet_bytes.h"
 #include "falconet_cleanup.h"
-
-#include <string.h>
+#include "falconet_string.h"
 
 typedef struct {
     falconet_message message;

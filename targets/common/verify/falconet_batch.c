@@ -1,8 +1,7 @@
 #include "falconet_batch.h"
 #include "falconet_norm.h"
 #include "falconet_portable.h"
-
-#include <string.h>
+#include "falconet_string.h"
 
 FALCONET_STATIC_ASSERT(slots_fit, sizeof(falconet_batch_slot) * FALCONET_BATCH_SLOTS <=
                                       sizeof(falconet_verify_batch_work));

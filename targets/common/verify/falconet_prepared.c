@@ -2,8 +2,7 @@
 #include "falconet_secrets.h"
 #include "falconet_stored.h"
 #include "falconet_verifier.h"
-
-#include <string.h>
+#include "falconet_string.h"
 
 typedef struct {
     falconet_stored_header header;

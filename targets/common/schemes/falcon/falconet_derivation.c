@@ -10,8 +10,7 @@
  */
 #include "falconet_label_tables.h"
 #include "falconet_signing.h"
-
-#include <string.h>
+#include "falconet_string.h"
 
 /* At degree 4, the worst, fewer than half of all attempts are rejected. */
 #define FALCON_ATTEMPTS 128

@@ -1,7 +1,6 @@
 /* FN-DSA has three hashes: of the key; of that and the message, to mu; and of nonce and mu. */
 #include "falconet_batch.h"
-
-#include <string.h>
+#include "falconet_string.h"
 
 /* `mu` may lie in the slot's block. */
 static void start_point_hash(falconet_batch_slot *slot, const uint8_t mu[FALCONET_MU_BYTES])

@@ -2,8 +2,7 @@
 #include "falconet_modq.h"
 #include "falconet_portable.h"
 #include "falconet_signer_tables.h"
-
-#include <string.h>
+#include "falconet_string.h"
 
 /* A multiple of q that makes any sampled coordinate positive, and leaves it below 2^28. */
 #define COORDINATE_OFFSET (FALCONET_Q << 13)

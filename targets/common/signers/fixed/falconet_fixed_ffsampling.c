@@ -1,6 +1,5 @@
 #include "falconet_fixed_ffsampling.h"
-
-#include <string.h>
+#include "falconet_string.h"
 
 /* A node's lambdas, after its LDL step. `half` is the number of FFT values in each child. */
 FALCONET_INLINE const falconet_fixed *lambdas_of(falconet_fixed_node node, size_t half,

@@ -1,8 +1,7 @@
 #include "falconet_fixed_lattice.h"
 #include "falconet_bytes.h"
 #include "falconet_modq.h"
-
-#include <string.h>
+#include "falconet_string.h"
 
 typedef struct {
     uint32_t prime, reciprocal;

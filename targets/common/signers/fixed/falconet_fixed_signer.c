@@ -4,8 +4,7 @@
  * of the tree of a.
  */
 #include "falconet_fixed_signer.h"
-
-#include <string.h>
+#include "falconet_string.h"
 
 #define CHILD_LEVEL (FALCONET_FIXED_LEVELS - 1)
 
