@@ -3,7 +3,7 @@
 import json
 
 from falconet import __version__
-from falconet.export.library import Library, Sdk, Texts
+from falconet.export.contents import Library, Sdk, Texts
 from falconet.spec.model import Spec
 
 

@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Mapping
 
 from falconet import __version__
-from falconet.export.library import Library, Sdk, Texts
+from falconet.export.contents import Library, Sdk, Texts
 from falconet.spec.model import Spec
 
 VENDOR = "Falconet"

@@ -11,8 +11,8 @@ from falconet.export import build_systems
 from falconet.export.bom import bill_of_materials
 from falconet.export.c_only import in_plain_c
 from falconet.export.cmsis_pack import CMSIS_PACK
+from falconet.export.contents import Sdk, library_of
 from falconet.export.costs import call_costs
-from falconet.export.library import Sdk, library_of
 from falconet.export.pqm4 import PQM4
 from falconet.export.single_file import SINGLE_FILE
 from falconet.locations import ROOT

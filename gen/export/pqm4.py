@@ -1,7 +1,7 @@
 """A scheme for the pqm4 benchmarking framework: one flat folder with api.h."""
 
 from falconet.emit.prefix import with_prefix
-from falconet.export.library import Library, Sdk, Texts, under
+from falconet.export.contents import Library, Sdk, Texts, under
 from falconet.plan.nist import nist_layout
 from falconet.spec.model import OPERATIONS, Spec
 from falconet.spec.values import listing

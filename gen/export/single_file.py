@@ -2,7 +2,7 @@
 
 import re
 
-from falconet.export.library import Library, Sdk, Texts, under
+from falconet.export.contents import Library, Sdk, Texts, under
 
 _INCLUDE = re.compile(r'\s*#\s*include "([^"]+)"')
 _GUARD = re.compile(r"^#ifndef (\w+)\n#define \1\n", re.MULTILINE)
