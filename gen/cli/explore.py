@@ -42,7 +42,7 @@ def explore(
     exhaustive: bool,
     report: Path | None,
 ) -> None:
-    """Search what a spec leaves open, and print the front over flash, RAM and speed.
+    """Search what a spec leaves open, and print the Pareto front over flash, RAM and speed.
 
     SPEC is a file, or the name of a ready-made spec.
     """

@@ -1,1 +1,1 @@
-"""Searches the variants of a spec for the size/speed front, and for the best within a budget."""
+"""Searches a spec's variants for their Pareto front, or for the best one within a budget."""

@@ -1,4 +1,4 @@
-"""What a spec rules out and might want: the fixed-point signer, or the Cortex-M7's FPU."""
+"""Advice on what a spec forbids but could gain from: the fixed-point signer, or the FPU."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from falconet.plan.kernels import PRESET_FOR_GOAL
 from falconet.plan.library import plan_library
 from falconet.spec.model import Budget, Spec
 
-# A smaller gain is not worth a change of signer, or an exposure.
+# A smaller gain is not worth a change of signer, or the FPU's variable timing.
 WORTHWHILE = 0.02
 
 
@@ -26,7 +26,7 @@ class Advice:
 
 
 def advice(lab: Lab, spec: Spec, operation: str, limits: Limits, best: Trial) -> list[Advice]:
-    """Only a few builds are tried for each permission, so a search with it may do better still."""
+    """Try a few builds with each setting that the spec forbids. A full search may do better."""
     found = []
     for line, caveat, change in _permissions(spec):
         allowed = spec.model_copy(update=change | {"budget": Budget()})
@@ -59,7 +59,7 @@ def _permissions(spec: Spec) -> Iterator[tuple[str, str, dict[str, object]]]:
 
 
 def _can_be_built(spec: Spec) -> bool:
-    """The user's knobs need not agree with every preset."""
+    """False if the user's pinned knobs conflict with this build's presets."""
     try:
         plan_library(spec)
     except InputError:

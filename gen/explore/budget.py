@@ -21,7 +21,7 @@ BATCH = 4
 
 @dataclass(frozen=True)
 class Limits:
-    """Bytes, and cycles or instructions. What has no limit has an infinite one."""
+    """The limits of a budget: bytes, and cycles or instructions. A missing limit is infinite."""
 
     flash: float
     speed: float
@@ -33,9 +33,10 @@ class Limits:
         return replace(self, speed=inf)
 
     def ranks(self, goals: Numbers) -> Numbers:
-        """A row for each build, to be compared from the left. It starts with 0 if the build fits.
+        """A sort key for each build, compared from the left.
 
-        A miss is as large as the greatest share by which it exceeds a limit.
+        The first column is 0 if the build fits. Otherwise it is the largest fraction by which the
+        build exceeds a limit.
         """
         excess = (goals / [self.flash, self.speed, self.ram] - 1).max(axis=1, initial=0)
         return np.column_stack([excess, goals[:, PRIORITIES[self.minimize]]])
@@ -50,7 +51,7 @@ class Limits:
 
 
 def limits_of(spec: Spec) -> Limits:
-    """The budget's, within those of the device."""
+    """The budget's limits, capped by the device's flash and RAM."""
     budget, device = spec.budget, spec.profile
     for key in ("time", "cycles"):
         if getattr(budget, key) is not None and not spec.counts_cycles:
@@ -80,7 +81,7 @@ def _least(*limits: int | None) -> float:
 
 
 def best_build(search: Search, limits: Limits, effort: int | None = None) -> Trial | None:
-    """Measure the likeliest until none can be better. None if no candidate could be built."""
+    """Measure the most promising builds until no other can win. None if none could be built."""
     last = search.effort + (effort or DEFAULT_EFFORT[search.operation])
     while True:
         best = min(search.trials.values(), key=limits.rank, default=None)
@@ -89,7 +90,7 @@ def best_build(search: Search, limits: Limits, effort: int | None = None) -> Tri
             return best
         predicted = search.predicted()
         likely, at_best = limits.ranks(predicted), limits.ranks(search.yardstick.at_best(predicted))
-        # The one most likely to fit, and then those that are best if they do.
+        # Take the best by its prediction, then those that are best if predictions err their way.
         picks = [*_sorted(likely, hopeful)[:1], *_sorted(at_best, hopeful)[:BATCH]]
         search.measure(list(dict.fromkeys(map(int, picks)))[: min(BATCH, last - search.effort)])
 
@@ -99,7 +100,7 @@ def rivals(search: Search, limits: Limits, best: Trial | None) -> Indices:
     untried = np.flatnonzero(search.untried)
     if best is None:
         return untried
-    # Of two misses, only the nearer is worth the time.
+    # If the best build does not fit, compare only by how far each build misses the budget.
     rank = limits.rank(best)[: None if limits.admit(best) else 1]
     at_best = limits.ranks(search.yardstick.at_best(search.predicted()[untried]))
     return untried[np.flatnonzero([tuple(row) < rank for row in at_best[:, : len(rank)].tolist()])]

@@ -1,4 +1,4 @@
-"""Finds the builds that no other beats in flash, speed and RAM at once."""
+"""Finds the Pareto front: the builds that no other beats in flash, speed and RAM at once."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -19,11 +19,11 @@ MOST_ENUMERATED = 10_000
 
 @dataclass(frozen=True)
 class ParetoFront:
-    """`points` rise in flash. No two have the same costs.
+    """`points` are in rising order of flash. No two have the same costs.
 
-    `left_out` candidates might still be on the front. The best of them is predicted to gain the
-    share `best_gain` on the points, in one of its costs. `speed_error` is the largest share by
-    which a measured build's speed differed from its prediction.
+    `left_out` unmeasured candidates might still be on the Pareto front. The best of them is
+    predicted to beat the points by the fraction `best_gain` in one of its costs. `speed_error` is
+    the largest fraction by which a measured build's speed differed from its prediction.
     """
 
     points: list[Trial]
@@ -36,7 +36,7 @@ class ParetoFront:
 
 
 def pruned_front(lab: Lab, spec: Spec, operation: str, effort: int | None = None) -> ParetoFront:
-    """Measure where the front gains most, until nothing more can be on it or `effort` is spent."""
+    """Measure the builds that add most to the Pareto front, until none can or `effort` is spent."""
     search = Search(lab, spec, operation, peak=False)
     effort = effort or DEFAULT_EFFORT[operation]
     while len(hopeful := _hopeful(search)) and search.effort < effort:
@@ -95,7 +95,7 @@ def _gains(goals: Numbers, known: Numbers) -> Numbers:
 
 
 def _most_useful(goals: Numbers, known: Numbers, count: int) -> list[int]:
-    """First the ends of the front; then, one by one, whatever is farthest from the known."""
+    """Pick the ends of the Pareto front first, then whichever adds most to the known points."""
     picks: list[int] = []
     if not len(known):
         orders = ((SPEED, FLASH, RAM), (FLASH, SPEED, RAM), (RAM, SPEED, FLASH))

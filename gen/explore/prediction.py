@@ -1,8 +1,8 @@
-"""Predicts whole builds from the measured effect of each kernel's options. Only arithmetic.
+"""Predicts whole builds from the measured effect of each kernel's options. It runs nothing.
 
-Flash, time and code in RAM add up over kernels; the deepest stack counts alone. Kernels are added
-one at a time, and hopeless partial builds are dropped at once, so the work grows with the sum of
-the options and not with their product.
+Flash, time and code in RAM add up over the kernels, while for the stack only the deepest counts.
+Kernels are added one at a time, and hopeless partial builds are dropped at once. So the work grows
+with the sum of the kernels' numbers of options, and not with their product.
 """
 
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ RAM_CLASSES = 32
 class Yardstick:
     """What is compared, and how wrong a prediction may be without a good build being lost.
 
-    With `peak`, RAM is that of the hungriest operation; else that of the timed one.
+    With `peak`, RAM is that of the operation that needs most; else that of the timed one.
     """
 
     peak: bool
@@ -48,7 +48,7 @@ def as_rows(costs: Sequence[Costs]) -> Numbers:
 
 
 def promising(costs: Numbers, yardstick: Yardstick) -> Indices:
-    """The rows that may be on the front, whichever way their predictions err."""
+    """The rows that could be on the Pareto front, if predictions err within their margins."""
     goals = yardstick.goals(costs)
     hopeful = np.flatnonzero(~_beaten(goals, yardstick.at_best(goals)))
     if len(hopeful) <= MOST_KEPT:

@@ -15,7 +15,7 @@ from falconet.spec.model import Spec
 
 
 class Effort(BaseModel):
-    """See Front."""
+    """The fields are those of ParetoFront."""
 
     candidates: int
     measured: int

@@ -17,8 +17,8 @@ BATCH = 8
 # The most builds that are measured whole, unless the user says otherwise.
 DEFAULT_EFFORT = {"verify": 48, "sign": 32, "keygen": 16}
 
-# Padding between sections moves flash. Time moves with the alignment of code; more so behind a
-# cache, and where one seed has to stand for all.
+# How far predictions may err. Padding between sections changes flash. The alignment of code changes
+# time, the more so behind a cache. Time is also less certain where it is measured on a single seed.
 FLASH_MARGIN = 16
 SPEED_MARGINS = {"verify": 0.003, "sign": 0.005, "keygen": 0.03}
 CACHE_MARGIN = 0.015
@@ -80,7 +80,10 @@ class Search:
         return self.goals_of(list(self.trials.values()))
 
     def predicted(self) -> Numbers:
-        """Corrected by the trials so far: a survey has fewer seeds, and bounds for some stacks."""
+        """The predictions, corrected by the builds that have been measured whole.
+
+        They need it, since a survey uses fewer seeds, and takes some stacks from their bounds.
+        """
         goals = self._raw.copy()
         if self.trials:
             measured, raw = self.measured, self._raw[list(self.trials)]

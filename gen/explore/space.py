@@ -1,4 +1,4 @@
-"""What a spec leaves open."""
+"""The search space: the choices that a spec leaves open."""
 
 from collections.abc import Iterator, Mapping
 from itertools import product
@@ -8,7 +8,7 @@ from falconet.plan.kernels import PRESET_FOR_GOAL, Choice, implementation_for
 from falconet.plan.library import library_kernels, with_one_signer
 from falconet.spec.model import ANY_SIGNER, SIGNERS, Budget, KernelPin, Spec
 
-# The first is that of the widest survey, being the quickest to emulate.
+# -O2 comes first, since every variant is measured at the first level, and it emulates fastest.
 LEVELS = ("2", "s", "1", "3")
 
 
@@ -61,7 +61,7 @@ def kernel_options(spec: Spec) -> dict[str, list[KernelPin]]:
             _pin(kernel, dict(zip(values, setting, strict=True)))
             for setting in product(*values.values())
         ]
-        # Of options with the same code the first is kept, and a preset has the best name.
+        # Of options that give the same code only the first is kept, so put the presets first.
         options[name].sort(key=lambda pin: not is_preset(kernel, pin))
         if not given and not spec.ram_section_of(name):
             options[name].append("c")
@@ -69,7 +69,7 @@ def kernel_options(spec: Spec) -> dict[str, list[KernelPin]]:
 
 
 def _pin(kernel: Implementation, knobs: Knobs) -> KernelPin:
-    """Every knob is spelt out, so the pin outlives a change of presets. The nearest names it."""
+    """A pin that lists every knob, so it survives changes to presets, under the nearest preset."""
 
     def distance(preset: str) -> int:
         return sum(

@@ -19,13 +19,13 @@ from falconet.spec.model import KernelPin, Spec
 class Branch:
     """The builds with one signer, one use of the FPU and one compiler level.
 
-    The first option of each kernel has the smallest frame. Together they are the baseline, beside
-    which any other option's depth of stack shows.
+    Each kernel's first option has its smallest stack frame. Those options make up the baseline, so
+    that any other option's deeper stack shows when it replaces one of them.
     """
 
     spec: Spec
     options: dict[str, list[KernelPin]]
-    # For each option; infinite for compiled code.
+    # The stack frame of each option; infinite for compiled C.
     frames: dict[str, list[float]]
 
     @property
@@ -80,7 +80,7 @@ def branches(lab: Lab, spec: Spec) -> list[list[Branch]]:
                 frame = inf if result.frame is None else result.frame
                 distinct[name].setdefault(result.digest, (frame, pin))
         if not all(distinct.values()):
-            # No knobs agree with the pins, so the default ones do not, and the plan says why.
+            # No setting of the knobs agrees with the pins. Planning the defaults raises the reason.
             plan_library(approach)
         ranked = {name: sorted(distinct[name].values(), key=itemgetter(0)) for name in distinct}
         branch = Branch(
@@ -95,14 +95,18 @@ def branches(lab: Lab, spec: Spec) -> list[list[Branch]]:
 def surveys(
     lab: Lab, levels: Sequence[Branch], operation: str, yardstick: Yardstick
 ) -> list[Survey]:
-    """No level changes assembly, so after the first only compiled code and stacks are measured."""
+    """Measure every option at the first compiler level, and fewer at the others.
+
+    The level does not change assembly. So at the other levels it is enough to measure compiled C,
+    and one option for each depth of stack.
+    """
     (first,) = _measure(lab, levels[:1], operation)
     hopeful, stand_ins = {}, {}
     for name, pins in first.branch.options.items():
         compiled = (i for i, pin in enumerate(pins) if isinstance(pin, str))
         good = promising(as_rows(first.costs[name]), yardstick).tolist()
         hopeful[name] = sorted({0, *good, *compiled})
-        # Options that reach equally deep share the first of them.
+        # Of options with the same depth of stack, only the first is measured again.
         firsts: dict[object, int] = {}
         for i in hopeful[name]:
             costs, frame = first.costs[name][i], first.branch.frames[name][i]

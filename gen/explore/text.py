@@ -1,4 +1,4 @@
-"""Fronts and tuned builds for a person to read."""
+"""Pareto fronts and tuned builds, as text for a person to read."""
 
 import textwrap
 from collections.abc import Sequence
@@ -70,7 +70,7 @@ def _coverage(found: ParetoFront) -> str:
         return done
     done += f" Their speed was predicted within {found.speed_error:.2%}."
     if not found.left_out:
-        return f"{done} No other is predicted to reach the front."
+        return f"{done} No other is predicted to reach the Pareto front."
     return (
         f"{done} Others may lie between these points, and are predicted to gain at most "
         f"{found.best_gain:.1%} on them; raise --builds to measure more."

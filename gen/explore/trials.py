@@ -71,7 +71,7 @@ def outline(spec: Spec, kernel: str) -> Outline | None:
 
 
 def probe(spec: Spec, operation: str) -> Costs:
-    """A quick look, for predictions alone. Other operations count with their published stack."""
+    """Quick costs, used only to predict. Other operations' RAM uses their published stack bound."""
     with _linked(spec) as (plan, _, image):
         costs = measure_calls(plan, image, [operation], PROBE_SAMPLES)
         others = _ram_bounds(plan, but=operation).values()
@@ -105,7 +105,7 @@ def _measurement(plan: Plan, image: Path, costs: dict[str, OperationCost]) -> Me
 
 def _run_known_answers(plan: Plan, objects: Objects) -> None:
     machine = machine_for(plan.spec, objects.link("self_test", ["self_test"]), timed=False)
-    # The self-test's work area holds some of these, and none twice.
+    # The self-test's work area holds each of these sizes at most once, so their sum is enough.
     work = machine.allocate(sum(astuple(plan.sizes)))
     if machine.call(plan.symbol("self_test"), work).value != 0:
         raise CheckError("A known answer came out wrong.")

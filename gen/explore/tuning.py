@@ -59,7 +59,7 @@ def tune_library(
 def _best_checked(
     search: Search, limits: Limits, out: Path, effort: int | None, warn: Callable[[str], None]
 ) -> tuple[Trial, list[Verdict]]:
-    """What a compiler gets wrong at one level, it may get right at another."""
+    """The best build that passes `check`. After a failure, go on without that compiler level."""
     failed: list[Verdict] = []
     while (best := best_build(search, limits, effort)) is not None:
         if not limits.admit(best):
@@ -81,7 +81,7 @@ def _best_checked(
 
 
 def _require_same(found: Trial, built: Measurement, operation: str) -> None:
-    """The search links its images itself, and Meson builds the user's."""
+    """The search links its own images, so check that the user's Meson build measures the same."""
     seen = found.measurement
     if (seen.flash_bytes, seen.operations[operation]) != (
         built.flash_bytes,

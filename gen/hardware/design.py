@@ -69,20 +69,20 @@ class Design:
 
     @property
     def size_masks(self) -> list[int]:
-        """For each bit of a size, the set of sizes that have it."""
+        """For each bit of z0, a mask of the values of z0 in which that bit is set."""
         sizes = range(len(self.model.base_table) + 1)
         return [sum((size >> bit & 1) << size for size in sizes) for bit in range(SIZE_BITS)]
 
     @property
     def addends(self) -> list[Addend]:
-        """What a lane adds to the top half of a product: a row for each size, then for each step.
+        """What a lane adds to the top half of a product: a row for each z0, then for each step.
 
         A - h is the complement of ~A + h, so Horner's rule needs no subtraction.
         """
         sizes = range(self.first_coefficient_row)
         falling = reversed(list(enumerate(self.model.coefficients[:-1])))
         return [
-            *(Addend(-self.model.base_exponent(size) & WORD, f"size {size}") for size in sizes),
+            *(Addend(-self.model.base_exponent(size) & WORD, f"z0 = {size}") for size in sizes),
             *(Addend(~value & WORD, f"~A[{j}]") for j, value in falling),
             Addend(WORD, "-1"),
         ]

@@ -9,8 +9,8 @@ from falconet.hardware.model import WORD, Model
 from falconet.hardware.streams import Request, Script, chacha_stream, samples_from, words_of
 from falconet.kernels.parts import Constant, Part, Table
 
-# After the steered leaves come these, on plain random bytes: only a trial that is decided by its
-# first coin byte gets its verdict from the second slot or lane.
+# After the scripted leaves come this many on plain random bytes. They test the second issue slot
+# and the other lanes, which decide only trials in which BerExp reads a single byte.
 RANDOM_LEAVES = 10
 AMPLE_BUFFERS = 8
 
@@ -52,15 +52,16 @@ def _random_request(model: Model, number: int) -> Request:
 
 
 def _brittle_request(model: Model, z0: int) -> Request:
-    """Its slope is on the brink of a carry, which the odds of this size on the left side show.
+    """Choose kappa so that a one-bit error in the multiplier changes BerExp's threshold.
 
-    A fault in the multiplier's lowest tiles changes next to no other product's top half. Odd sizes
-    show a product that is too small, and even ones a product that is too large.
+    A fault in the multiplier's lowest tiles almost never reaches the top half of a product. Here it
+    does: the low half of kappa times slope_factor is just above or below a carry. An odd z0 shows a
+    product that is too small, and an even z0 one that is too large, both with b = 0.
     """
     error = -1 if z0 % 2 else 1
     factor = model.slope_factor
     inverse = pow(factor // (factor & -factor), -1, WORD + 1)
-    # Only near the widest width does a large size have odds above 0.
+    # A large z0 has a threshold above 0 only if the width is near sigma_max.
     narrowest = model.least_kappa + (WORD - model.least_kappa >> z0 // 2)
     kappas = (-error * low_half * inverse & WORD for low_half in count(1))
     kappa = next(kappa for kappa in kappas if model.least_kappa <= kappa <= narrowest)
@@ -74,7 +75,7 @@ def _brittle_request(model: Model, z0: int) -> Request:
 
 
 def _answers_part(model: Model) -> Part:
-    """Both sides of each table entry, with coins that need every bit of their thresholds."""
+    """Test both sides of each RCDT entry, with BerExp bytes that differ only in the last bit."""
     script = Script(model)
     requests = []
     for i, entry in enumerate(model.base_table):

@@ -11,7 +11,7 @@ from falconet.tables import fixed, gaussian
 # Of the core's ports and the wrapper's registers. Any change but an addition needs a new one.
 INTERFACE_VERSION = 1
 WORD = (1 << 64) - 1
-# A trial reads this many bytes for its candidate, then up to COIN_BYTES for its verdict.
+# A trial reads this many bytes for z0 and b, and then up to BEREXP_BYTES in BerExp.
 CANDIDATE_BYTES = 10
 BEREXP_BYTES = 8
 MOST_TRIALS = 256
@@ -58,18 +58,18 @@ class Model:
 
     @property
     def least_kappa(self) -> int:
-        """That of sigma_max, at which the slope's square is the base sampler's curvature."""
+        """kappa for the width sigma_max, where the slope's square equals the base curvature."""
         return (math.isqrt(self.base_curvature << 64) << 64) // self.slope_factor
 
     def basesampler(self, uniform: int) -> int:
         return sum(uniform < entry for entry in self.base_table)
 
     def base_exponent(self, z0: int) -> int:
-        """2^54 size^2/(2 sigma_max^2 ln 2)."""
+        """2^54 z0^2/(2 sigma_max^2 ln 2)."""
         return (z0 * z0 << 54) * self.base_curvature >> 64
 
     def threshold(self, centre: int, kappa: int, z0: int, b: int) -> int:
-        """The candidate is accepted if the coin's bytes, highest first, are less than this."""
+        """BerExp accepts if its random bytes, read as a big-endian number, are less than this."""
         slope = kappa * self.slope_factor >> 64
         scaled = (z0 << 59 | (centre ^ WORD * b) >> 5) * slope >> 64
         exponent = max(0, (scaled * scaled >> 64) - self.base_exponent(z0))

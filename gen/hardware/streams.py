@@ -24,7 +24,7 @@ def _gap(model: Model, position: int) -> int:
 
 
 def _berexp_bytes_read(random: int, threshold: int) -> int:
-    """Up to the first byte that differs."""
+    """BerExp reads up to and including the first byte that differs from the threshold's."""
     return min(BEREXP_BYTES, BEREXP_BYTES + 1 - ((random ^ threshold).bit_length() + 7) // 8)
 
 
@@ -36,7 +36,7 @@ class Script:
     data: bytearray = field(default_factory=bytearray)
 
     def trial(self, centre: int, kappa: int, uniform: int, b: int, miss: int) -> bool:
-        """The coin is the threshold plus `miss`, as far as 64 bits allow. True if accepted."""
+        """Add a trial whose BerExp bytes are the threshold plus `miss`. True if it is accepted."""
         layout = self.model.layout
         threshold = self.model.threshold(centre, kappa, self.model.basesampler(uniform), b)
         random = min(max(threshold + miss, 0), (1 << 8 * BEREXP_BYTES) - 1)

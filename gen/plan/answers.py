@@ -12,7 +12,7 @@ from falconet.spec.model import Spec
 
 @dataclass(frozen=True)
 class KnownAnswers:
-    """The keys come from the seed, by the scheme's own generator; the signature from all three."""
+    """The scheme's own generator makes the keys from the seed. They sign with that seed too."""
 
     seed: bytes
     message: bytes

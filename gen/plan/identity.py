@@ -22,7 +22,7 @@ def signer_revision(spec: Spec) -> str:
 
 
 def label(spec: Spec) -> str:
-    """Empty for the signer that must match its scheme's own derivation."""
+    """The label is empty for the signer that must derive its randomness as the scheme does."""
     if spec.scheme != "falcon" and spec.signer == "binary64":
         return ""
     return f"Falconet/{spec.scheme}/{spec.format}/{signer_revision(spec)}"

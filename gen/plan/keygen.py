@@ -46,7 +46,7 @@ def keygen_work_bytes(scheme: Scheme, logn: int, method: Method) -> int:
 def largest_transforms(scheme: Scheme, logn: int, method: Method) -> list[int]:
     """By prime, log2 of the largest degree at which the solver may take an NTT modulo it."""
     sizes = _Sizes(scheme, logn, method)
-    # A depth has its norms to compute, its solution to lift, and its multiples of one more word.
+    # Each depth needs primes for its field norms, its lifted solution, and Reduce's products.
     used = [max(sizes.short[d + 1], sizes.long[d], sizes.short[d] + 1) for d in range(logn)]
     return [
         max(logn - depth for depth, count in enumerate(used) if index < count)
@@ -112,7 +112,7 @@ def _files(names: str) -> tuple[str, ...]:
 
 def _candidate_part(scheme: Scheme, logn: int, method: Method) -> Part:
     facts = parameters(scheme, logn)
-    # The squared Gram-Schmidt norm is the sum of 1/(|f|^2 + |g|^2) over the FFT values, over this.
+    # The sum of 1/(|f|^2 + |g|^2) over the FFT values is the squared Gram-Schmidt norm times this.
     per_norm = Fraction(facts.n, 2 * facts.q**2)
     inverses_doc = "The sum of 1/(|f|^2 + |g|^2) over the fft_words must be below this"
     if method == "reference":
@@ -170,7 +170,7 @@ def _candidate_part(scheme: Scheme, logn: int, method: Method) -> Part:
 
 
 class _Sizes:
-    """One solver's sizes at one degree, in 32-bit words. They follow the layout of the C."""
+    """NTRUSolve's sizes at one degree, in 32-bit words. They follow the layout of the C."""
 
     def __init__(self, scheme: Scheme, logn: int, method: Method) -> None:
         if method not in scheme.keygen_methods:
@@ -223,7 +223,7 @@ class _Sizes:
         )
 
     def _reduction(self, depth: int) -> tuple[int, int]:
-        """The solver's scratch while it still reads f and g, and once it may overwrite them."""
+        """Reduce's scratch while it still reads f and g, and once it may overwrite them."""
         degree, rows = self._degree(depth), self.short[depth] + 1
         fft_words, prepared = 2 * degree, rows * degree
         multiple = degree + prepared + rows
@@ -257,9 +257,7 @@ def _ntrusolve_part(sizes: _Sizes) -> Part:
         "ntrusolve",
         files=_files(f"ntrusolve.h ntrusolve.c ntrusolve_top.c babai.h babai_{sizes.method}.c"),
         constants=[
-            Constant(
-                "NTRUSOLVE_CARRIED", sizes.carried, "1 if only F goes up the tower, 2 if G too."
-            ),
+            Constant("NTRUSOLVE_CARRIED", sizes.carried, "1 if only F is lifted, 2 if G is too."),
             Constant("NTRUSOLVE_FIRST_KEPT", FIRST_KEPT_DEPTH, "From here down f and g are kept."),
             Constant(
                 "NTRUSOLVE_POOL_WORDS", sizes.pool_words(), "32-bit words that solving needs."

@@ -74,12 +74,12 @@ def plan_library(spec: Spec, *, self_test: bool = True) -> Plan:
 
 
 def with_one_signer(spec: Spec) -> Spec:
-    """Where no search chooses, "any" is the default signer."""
+    """Outside a search, signer = "any" means the default signer."""
     return spec.model_copy(update={"signer": SIGNERS[0]}) if spec.signer == ANY_SIGNER else spec
 
 
 def library_kernels(spec: Spec) -> dict[str, Choice]:
-    """The kernels of a build, without generating them. So their knobs may yet disagree."""
+    """The kernels of a build. They are not generated, so their knobs may still be in conflict."""
     spec = with_one_signer(spec)
     needed = _needed_kernels(spec)
     choices = choose_kernels(spec)

@@ -16,8 +16,8 @@ SCHEME_FOLDERS = {
     "falcon": ("schemes/falcon", "sampler/chacha"),
     "fndsa-2026-07": ("schemes/fndsa", "sampler/shake"),
 }
-# Binary64 steps cut from each end of the range of leaves. At the very ends, the sampler's own
-# rounding could take its scale factor to 1, or its exponent below 0.
+# Units in the last place that are cut from each end of the range of leaves. At the very ends,
+# rounding in SamplerZ could take ccs to 1, or BerExp's x below 0.
 LEAF_MARGIN = 8
 
 

@@ -49,7 +49,7 @@ def stack_bounds(spec: Spec, *, optimized: bool = True) -> StackBounds:
 
 
 def _keccak_frame(spec: Spec, choice: Choice, frames: Frames) -> int:
-    """An external Keccak gets the room of ours in C."""
+    """An external Keccak is allowed as much stack as our portable C needs."""
     modules = [part.assembly for part in kernel_parts(spec, {"keccak": choice}) if part.assembly]
     used = (function.stack_bytes for module in modules for function in module.functions)
     return max(used, default=frames.compiled_keccak)

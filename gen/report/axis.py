@@ -8,7 +8,7 @@ from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLoca
 
 # An axis is logarithmic once its values differ by this factor.
 LOGARITHMIC = 3
-# Its ticks are then some multiples of each power of a base. The finest ruling that fits is taken.
+# A ruling is a base, and the multiples of its powers that get ticks. The finest that fits is used.
 Rulings = Sequence[tuple[int, Sequence[float]]]
 BINARY: Rulings = ((2, (1, 1.5)), (2, (1,)), (4, (1,)))
 DECIMAL: Rulings = ((10, (1, 1.5, 2, 3, 4, 6, 8)), (10, (1, 2, 3, 5)), (10, (1, 2, 5)), (10, (1,)))

@@ -1,4 +1,4 @@
-"""Sorts a report's points into charts, so that only like figures share an axis or a front."""
+"""Sorts a report's points into charts. Only comparable builds share an axis or a Pareto front."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Mark:
 
 @dataclass(frozen=True)
 class Series:
-    """Builds that can stand in for each other. `front` is over flash, RAM and cost."""
+    """Interchangeable builds. `front` is their Pareto front over flash, RAM and cost."""
 
     title: str
     marks: tuple[Mark, ...]
@@ -70,7 +70,7 @@ def charts_of(report: Report) -> list[Chart]:
 
 
 def with_fronts(title: str, points: Sequence[Point]) -> Report:
-    """A report on all operations, in which a point is on the front if it is so for any one."""
+    """A report on all operations. A point is `on_front` if it is on any one's Pareto front."""
     charts = charts_of(Report(title=title, points=list(points)))
     best = {mark.index for chart in charts for series in chart.series for mark in series.front}
     marked = [point.model_copy(update={"on_front": i in best}) for i, point in enumerate(points)]

@@ -13,7 +13,7 @@ from falconet.report import looks, words
 from falconet.report.charts import UNITS, Chart
 from falconet.report.points import Point, Report
 
-# So many of the largest shares are shown at once, and so many when the list is opened.
+# How many of the largest shares are shown at first, and how many once the list is opened.
 FIRST_SHARES, ALL_SHARES = 8, 40
 CAVEATS = {
     "cycles": "Cycles are estimates from a timing model. Nothing ran on silicon.",

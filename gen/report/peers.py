@@ -89,7 +89,7 @@ def peer_marks(points: Sequence[Point], operation: str, unit: str) -> list[PeerM
 
 
 def _nearest_image(peer: _Peer, operation: str, point: Point) -> _Image | None:
-    """Of those that can do the operation, the one most like the build in what else it does."""
+    """Of the peer's programs with this operation, the one whose operations are nearest to ours."""
     ours = set(point.operations)
     usable = [image for image in peer.images if operation in (image.operations or [operation])]
     return min(usable, key=lambda image: len(ours ^ set(image.operations)), default=None)

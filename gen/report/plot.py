@@ -118,7 +118,7 @@ def _key(chart: Chart) -> list[tuple[int | str, str]]:
     for number, peer in enumerate(chart.peers):
         text = "; ".join([f"{peer.name} ({peer.source})", *peer.differences])
         entries.append((peer_letter(number), text))
-    note = "Filled marks are on the front over flash, RAM and speed."
+    note = "Filled marks are on the Pareto front over flash, RAM and speed."
     if any(mark.known_exposure for mark in chart.marks):
         note += " * Gives secrets to the FPU, which is not constant time."
     if chart.unit == "cycles":
@@ -220,7 +220,7 @@ def _label(axes: Axes, chart: Chart) -> None:
 def _write_beside(
     axes: Axes, spot: tuple[float, float], text: str, colour: str, taken: list[Bbox]
 ) -> None:
-    """On the first side that is free, whose box joins `taken`; or not at all."""
+    """Put the label on the first free side, and add its box to `taken`; or else leave it out."""
     label = axes.annotate(
         text, spot, (0, 0), textcoords="offset points", size=TEXT - 1, color=colour, va="center"
     )

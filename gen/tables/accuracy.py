@@ -17,14 +17,14 @@ _GUARD_BITS = 96
 
 @dataclass(frozen=True)
 class Distance:
-    """Of the law that a table yields from the ideal one."""
+    """The distances between the distribution that a table yields and the ideal one."""
 
     statistical: float
     renyi_excess: float  # the Renyi divergence of order RENYI_ORDER, less 1
 
 
 def rcdt_distance(table: tuple[int, ...], sigma: Fraction, bits: int) -> Distance:
-    """From the half-Gaussian of this width."""
+    """The table's distances from the half-Gaussian of this width."""
     return Distance(*_distance(_shares(table, bits), bits, sigma**2, sides=1))
 
 

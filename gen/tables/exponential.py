@@ -1,4 +1,4 @@
-"""The sampler's polynomial for exp(-r): a proven error bound, and minimax fits.
+"""ApproxExp's polynomial for exp(-r): a proven error bound, and minimax fits.
 
 Coefficients A[0..d] stand for P(r) = sum of A[j] (-r)^j / 2^63. The relative error
 P(r) e^r - 1 has the derivative (P + P')(r) e^r, so its extremes lie at the ends of the range and
@@ -61,7 +61,7 @@ def bounded(coefficients: tuple[int, ...]) -> Approximation:
 
 
 def evaluate(coefficients: Sequence[int], r: float, scale: float) -> int:
-    """About 2^63 scale exp(-r), step for step as the sampler computes it."""
+    """ApproxExp: about 2^63 scale exp(-r), step for step as the library computes it."""
     fixed_r, fixed_scale = (2 * int(value * ONE) for value in (r, scale))
     y = 0
     for coefficient in reversed(coefficients):

@@ -20,12 +20,14 @@ from falconet.tables.parameters import key_norm_squared, parameters
 # The least prime above q with an NTT of every degree.
 SECOND_PRIME = 18433
 LARGEST_BIG_COEFFICIENT = 127
-# The walk gives up beyond this multiple of the norm bound, and has room for the second.
+# ffSampling's result is discarded beyond the first multiple of the norm bound. The scales have room
+# for the second.
 GUARDED_NORM = Fraction(65, 64)
 COVERED_NORM = Fraction(33, 32)
-# At toy degrees the norm bound is only a few deviations. The scales cover at least this many.
+# At toy degrees the norm bound is only a few standard deviations. The scales cover at least this
+# many.
 LEAST_DEVIATIONS = 16
-# The most that a sample can miss its centre by.
+# The largest distance between a sample of SamplerZ and its centre.
 LARGEST_MISS = 19
 # A root times a residue sums four partial products in one word, which needs this much room.
 RESIDUE_FILL = Fraction(2, 5)
@@ -63,7 +65,7 @@ def _root(square: Fraction) -> Fraction:
 
 
 def _range(bound: Fraction, least_bits: int = -64) -> Range:
-    """Leaves a part in 2^12 free, for rounding errors and for carries between digits."""
+    """Leaves 2^-12 of the range free, for rounding errors and for carries between digits."""
     room = bound * (1 + Fraction(1, 2**12))
     return Range(bound, next(b for b in range(least_bits, 63) if room < Fraction(2) ** b))
 
@@ -128,7 +130,7 @@ def root_words(logn: int) -> list[int]:
 
 @dataclass(frozen=True)
 class SamplerConstants:
-    """With x for a leaf as held, over 2^63; and kappa = sigma_min/sigma, for its width sigma."""
+    """x is a stored leaf over 2^63, and kappa is ccs = sigma_min/sigma for that leaf's width."""
 
     direct_factor: int  # 2^63 kappa/sqrt(x)
     mirror_factor: int  # 2^63 kappa sqrt(x), for the leaf's mirror image

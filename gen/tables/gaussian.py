@@ -15,7 +15,7 @@ _GUARD_BITS = 64
 
 
 def base_table(scheme: Scheme) -> tuple[int, ...]:
-    """The signer's table."""
+    """BaseSampler's table, RCDT."""
     return rcdt(scheme.sigma_max, scheme.base_table_bits, scheme.base_table_rounding)
 
 

@@ -1,4 +1,4 @@
-/* Where the walk hands over to the FPU's kernels, which take a node of two FFT values whole. */
+/* The size of the bottom nodes for the FPU's kernels, which handle two FFT values at once. */
 #ifndef FALCONET_BOTTOM_H
 #define FALCONET_BOTTOM_H
 
@@ -6,7 +6,7 @@
 
 #define FALCONET_BOTTOM_VALUES 2
 
-/* The complex numbers that falconet_ffldl_bottom writes: each child's m and widths. */
+/* The complex numbers that falconet_ffldl_bottom writes: each child's L10* and inverse widths. */
 #define FALCONET_BELOW_BOTTOM 4
 
 /* The range of a leaf, and 1/sigma. */

@@ -1,4 +1,4 @@
-/* What the FPU's kernels know of the signer's data. */
+/* The offsets and constants that the FPU's kernels rely on. */
 #include "falconet_bottom.h"
 #include "falconet_signer_tables.h"
 

@@ -4,8 +4,9 @@
 #include "falconet_sampler_registers_tables.h"
 
 /*
- * Reads, of two clock cycles or more, before the core counts as stalled. The slowest form would
- * reject all trials of both samples within half as many, even if each coin read all its bytes.
+ * How often to poll before the core counts as stalled. A read takes at least two clock cycles. The
+ * slowest form would reject all trials of both samples in half that many reads, even if every
+ * BerExp read all its bytes.
  */
 #define MOST_POLLS (UINT32_C(1) << 20)
 #define CHACHA_KEY_WORDS 12
@@ -68,7 +69,7 @@ falconet_status falconet_sampler_draw(falconet_sampler_session *session, int32_t
             return FALCONET_ERROR_SAMPLER_FAULT;
         }
         if (result & FALCONET_SAMPLER_FLAG_VALID) {
-            /* Someone else's request would put results and centres out of step. */
+            /* A request from anyone else would make us pair results with the wrong centres. */
             if (result & FALCONET_SAMPLER_FLAG_PENDING) {
                 return FALCONET_ERROR_SAMPLER_FAULT;
             }

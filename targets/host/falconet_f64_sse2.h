@@ -8,7 +8,7 @@
     "Native binary64 refuses x87 arithmetic. Use -mfpmath=sse, or set binary64 = 'c' under [kernels] in the spec."
 #endif
 
-/* Beside AVX code the older encodings stall. {a|b} is a in AT&T syntax and b in Intel's. */
+/* Mixed with AVX code, SSE encodings stall. {a|b} is a in AT&T syntax and b in Intel's. */
 #if defined(__AVX__)
 #define FALCONET_F64_SSE "v"
 #define FALCONET_F64_OPERANDS " {%2, %1, %0|%0, %1, %2}"

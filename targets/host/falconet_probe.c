@@ -45,7 +45,7 @@ __attribute__((noinline)) static size_t visit_stack(int paint)
 {
     uint32_t area[PAINTED_WORDS];
     volatile uint32_t *words = area;
-    /* The compiler must take it that this has set the words. */
+    /* Makes the compiler assume that the words have been set. */
     __asm__ volatile("" : "+r"(words) : : "memory");
     size_t untouched = 0;
     for (size_t i = 0; paint && i < PAINTED_WORDS; i++) {
@@ -67,7 +67,10 @@ static uint64_t nanoseconds(void)
 /* Ensures: results holds the nanoseconds, then the bytes of stack. */
 int probe_call(probed_function function, const size_t words[10], uint64_t results[2])
 {
-    static volatile const int paint = 1; /* So that both visits are one and the same code. */
+    static volatile const int paint = 1; /*
+                                          * Called through a pointer, so that painting and counting
+                                          * run the very same code.
+                                          */
     visit_stack(paint);
     uint64_t start = nanoseconds();
     int value = function(words[0], words[1], words[2], words[3], words[4], words[5], words[6],

@@ -57,8 +57,8 @@ def test_a_secret_branch_is_found_on_each_path_and_so_is_a_secret_left_in_ymm(tm
     plant(
         folder,
         "small_keys.h",
-        "falconet_ntt(slots);",
-        f"{branch} falconet_ntt(slots);".replace("(small,", "(slots,"),
+        "falconet_ntt(ntt_values);",
+        f"{branch} falconet_ntt(ntt_values);".replace("(small,", "(ntt_values,"),
     )
     leak = '__asm__ volatile("vinsertf128 $1, (%0), %%ymm9, %%ymm9" : : "r"(seed));'
     plant(

@@ -46,7 +46,7 @@ class Shim:
         return number.to_bytes(10, "little") + bytes([berexp_byte]) + b"\xff" * 5
 
     def parse(self, trial):
-        """The candidate, its size, and the first byte of its coin."""
+        """The candidate, its z0, and BerExp's first random byte."""
         number = int.from_bytes(trial[:10], "little")
         uniform = number >> 1 if self.side_first else number % (1 << self.bits)
         side = (number if self.side_first else number >> self.bits) & 1
@@ -109,7 +109,7 @@ def test_the_logarithm_of_kappa_is_too(shim):
 
 
 def test_a_long_run_gives_the_portable_samples(shim):
-    """Some 1400 coins take a second byte here, so trials start at every place of a block."""
+    """BerExp reads a second byte some 1400 times, so trials start at every place of a block."""
     rng, count = np.random.default_rng(1), 100_000
     centres = rng.uniform(-1000, 1000, 2 * count)
     centres[::50] = rng.choice([0.0, -0.0, -1e-300, -3.0, 0.5, 2.0**29], len(centres[::50]))

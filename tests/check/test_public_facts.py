@@ -14,7 +14,7 @@ BITS = (
     "KEY_INVALID",
     "SAMPLER_FAULT",
 )
-# What each call that reveals bytes may be given.
+# What each call that declassifies bytes may be given.
 BYTES = {
     "NONCE": {"derived->binding, FALCONET_NONCE_BYTES", "signing->nonce, FALCONET_NONCE_BYTES"},
     "PUBLIC_KEY": {"pk, FALCONET_PUBLIC_KEY_BYTES", "derived->binding, FALCONET_KEY_HASH_BYTES"},
@@ -22,47 +22,56 @@ BYTES = {
     # The verdicts of two samples' trials, up to the one accepted.
     "TRIAL_REJECTED": {"&accepted, sizeof accepted"},
 }
-# Where each fact may be revealed, under a folder of targets, and how often at most in one file.
+# How often each fact is declassified, by the name of the file without its prefix, in any folder.
 PLACES = {
-    "TRIAL_REJECTED": {"sampler/falconet_berexp.h": 1, "avx2/falconet_trial_queue.h": 2},
-    "BEREXP_BYTES": {"sampler/falconet_berexp.h": 1, "avx2/falconet_trial_queue.h": 2},
-    "CANDIDATE_REJECTED": {"keygen/falconet_ntrusolve.h": 1},
-    "COEFFICIENT_REJECTED": {"keygen/falconet_candidate.c": 1},
-    "ATTEMPT_REJECTED": {"sign/falconet_signing.c": 2},
+    "TRIAL_REJECTED": {"berexp.h": 1, "trial_queue.h": 2},
+    "BEREXP_BYTES": {"berexp.h": 1, "trial_queue.h": 2},
+    "CANDIDATE_REJECTED": {"ntrusolve.h": 1},
+    "COEFFICIENT_REJECTED": {"candidate.c": 1},
+    "ATTEMPT_REJECTED": {"signing.c": 2},
     "KEY_INVALID": {
-        "keys/falconet_secret_key.c": 2,
-        "keys/falconet_stored.c": 1,
-        "signers/": 3,
-        "avx2/falconet_short_vector.h": 1,
+        "secret_key.c": 2,
+        "stored.c": 1,
+        "basis.c": 2,
+        "expansion.c": 1,
+        "signer.c": 1,
+        "short_vector.h": 1,
+        "fixed_lattice.c": 2,
+        "fixed_signer.c": 2,
     },
-    "SAMPLER_FAULT": {"signers/fixed/external/falconet_leaf_sampler.c": 1},
-    "NONCE": {"schemes/": 1},
-    "PUBLIC_KEY": {"keys/": 1, "schemes/fndsa/falconet_derivation.c": 1},
-    "SIGNATURE": {"sign/falconet_signing.c": 1},
+    "SAMPLER_FAULT": {"leaf_sampler.c": 1},
+    "NONCE": {"derivation.c": 2},
+    "PUBLIC_KEY": {"keygen_api.c": 1, "public_key_api.c": 1, "derivation.c": 1},
+    "SIGNATURE": {"signing.c": 1},
 }
-DEFINITIONS = ("falconet_secrets.h", "falconet_declassify.c")
+MARK = "falconet_declassify"
+DEFINITIONS = ("falconet_secrets.h", f"{MARK}.c")
 
 
 def marks():
     """The file, the kind of call, the fact and the other arguments of every mention of a mark."""
+    found = []
     for path in sorted(TARGETS.rglob("*.[chS]")):
         if path.name not in DEFINITIONS:
             code = " ".join(re.sub(r"/\*.*?\*/", "", path.read_text(), flags=re.S).split())
-            for mention in re.finditer(r"falconet_declassify(\w*)", code):
+            for mention in re.finditer(rf"{MARK}(\w*)", code):
                 call = re.match(r"\( ?FALCONET_PUBLIC_(\w+), ([^;]*)\)", code[mention.end() :])
                 assert call, f"{path} uses a mark without naming its fact"
-                yield "/".join(path.relative_to(TARGETS).parts[1:]), mention[1], call[1], call[2]
+                found.append((path, mention[1], call[1], call[2]))
+    assert found, f"no source calls {MARK}: was it renamed?"
+    return found
 
 
 def test_the_facts_are_those_of_the_list():
-    header = (TARGETS / "common/core/falconet_secrets.h").read_text()
+    (path,) = TARGETS.rglob("falconet_secrets.h")
+    header = path.read_text()
     enum = re.search(r"typedef enum \{([^}]*)\} falconet_public_fact;", header)[1]
     assert re.findall(r"\w+", enum) == [
         f"FALCONET_PUBLIC_{name}" for name in dict.fromkeys((*BITS, *BYTES))
     ]
 
 
-def test_each_mark_reveals_one_bit_or_the_bytes_of_its_fact():
+def test_each_mark_declassifies_one_bit_or_the_bytes_of_its_fact():
     for path, kind, fact, arguments in marks():
         if kind == "_bytes":
             assert arguments in BYTES[fact], path
@@ -70,16 +79,19 @@ def test_each_mark_reveals_one_bit_or_the_bytes_of_its_fact():
             assert kind in ("", "_any") and fact in BITS, path
 
 
-def test_each_fact_is_revealed_only_where_it_arises():
-    counts = Counter((fact, path) for path, _, fact, _ in marks())
-    assert {fact for fact, _ in counts} == set(PLACES)
-    for (fact, path), count in counts.items():
-        allowed = [most for place, most in PLACES[fact].items() if path.startswith(place)]
-        assert count <= max(allowed, default=0), f"{path} reveals {fact}"
+def test_each_fact_is_declassified_only_where_it_arises():
+    places = {}
+    for path, _, fact, _ in marks():
+        places.setdefault(fact, Counter())[path.name.removeprefix("falconet_")] += 1
+    assert places == PLACES
 
 
-def test_generated_code_reveals_nothing():
-    for folder in ("kernels", "asm", "isa", "plan", "emit", "templates"):
-        for path in (ROOT / "gen" / folder).rglob("*"):
-            if path.suffix in (".py", ".j2"):
-                assert not re.search(r"falconet_declassify(?!\.c)", path.read_text()), path
+def test_generated_code_declassifies_nothing():
+    """The generator names the file that defines the marks, but never a mark itself."""
+    sources = [path for path in (ROOT / "gen").rglob("*") if path.suffix in (".py", ".j2")]
+    mentions = [
+        (path, found)
+        for path in sources
+        for found in re.findall(rf"{MARK}(?:\.c)?", path.read_text())
+    ]
+    assert {found for _, found in mentions} == {f"{MARK}.c"}, mentions

@@ -237,7 +237,7 @@ def test_a_fault_on_either_path_of_a_host_build_is_found(tmp_path_factory):
         assert found.keys() == {"sampler-same-bits"}
         return {finding.message.startswith("With AVX2") for finding in found["sampler-same-bits"]}
 
-    # A coin cut off after two bytes changes one trial in 65,536.
+    # BerExp cut off after two bytes changes one trial in 65,536.
     assert found_with_avx2("trial_queue.h", r"count < 8\)", "count < 2)") == {True}
     assert found_with_avx2("chacha.c", r"x\[i\] \+ input\[i\]", "x[i]") == {False}
 

@@ -110,6 +110,7 @@ def test_a_scheduler_that_loses_fpu_registers_is_caught(root):
     scheduler = root / "examples/threads/scheduler.c"
     source = scheduler.read_text()
     start, fpccr_off = "SYSTICK_VALUE = 0;", "REGISTER(0xE000EF34) = 0;"
+    assert start in source
     scheduler.write_text(source.replace(start, start + fpccr_off))
     output = make(root, "threads", "--old-file=always", passes=False)
     scheduler.write_text(source)

@@ -53,7 +53,9 @@ def test_the_m7s_fpu_kernels_share_a_file_with_the_others(tmp_path):
 def test_a_wrong_answer_fails_the_exported_self_test(tmp_path):
     export("single-file", tmp_path, operations=["verify"], optimize="size")
     source = tmp_path / "falconet.c"
-    source.write_text(re.sub(r"(known_message\[\d+\] = \{\s*)\d+", r"\g<1>0", source.read_text()))
+    text, count = re.subn(r"(known_message\[\d+\] = \{\s*)\d+", r"\g<1>0", source.read_text())
+    assert count == 1
+    source.write_text(text)
 
     main = "examples/falconet_run_self_test.c"
     program = link_for_board(tmp_path, "-I.", main, "falconet.c", "falconet_kernels.S")

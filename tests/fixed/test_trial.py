@@ -28,7 +28,7 @@ def sigma_min(n):
 
 
 def worst_odds(degree, planted=()):
-    """The largest relative error, as a power of 2. The coin rounds the result to 64 bits."""
+    """The largest relative error, as a power of 2. BerExp rounds the result to 64 bits."""
     trial = watched(degree, planted=planted).native.falconet_fixed_trial
     trial.restype = ctypes.c_uint64
     rng, narrowest, widest = random.Random(degree), sigma_min(degree), mpmath.mpf("1.8205")

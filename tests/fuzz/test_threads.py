@@ -33,6 +33,7 @@ def test_a_planted_race_is_found(tmp_path):
     source = tmp_path / "falconet_signing.c"
     place = "    falconet_signing_scratch *scratch"
     race = "    static volatile unsigned attempts;\n    attempts = attempts + 1;\n"
+    assert place in source.read_text()
     source.write_text(source.read_text().replace(place, race + place, 1))
 
     result = run_threads(tmp_path, names)

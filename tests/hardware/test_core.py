@@ -48,9 +48,9 @@ class Case:
     def workload(self, leaves):
         return [self.request() for _ in range(leaves)], self.rng.randbytes(44 * leaves + 2000)
 
-    def uniform_for(self, size):
+    def uniform_for(self, z0):
         bounds = (1 << self.model.layout.uniform_bits, *self.model.base_table, 0)
-        return self.rng.randrange(bounds[size + 1], bounds[size])
+        return self.rng.randrange(bounds[z0 + 1], bounds[z0])
 
     def ended(self, script):
         return bytes(script.data) + self.rng.randbytes(200)
@@ -77,20 +77,20 @@ def test_100000_seeded_samples(keys):
 
 def test_both_sides_of_every_table_threshold(case):
     script, requests, expected = Script(case.model), [], []
-    edges = [(entry, size) for size, entry in enumerate(case.model.base_table)]
-    edges += [(entry - 1, size + 1) for entry, size in edges]
+    edges = [(entry, z0) for z0, entry in enumerate(case.model.base_table)]
+    edges += [(entry - 1, z0 + 1) for entry, z0 in edges]
     edges += [(0, len(case.model.base_table)), (2**case.model.layout.uniform_bits - 1, 0)]
-    for uniform, size in edges:
+    for uniform, z0 in edges:
         requests.append(case.request()._replace(kappa=case.model.least_kappa + 2**40))
-        for side, centre in enumerate(requests[-1][:2]):
-            assert script.trial(centre, requests[-1].kappa, uniform, side, ALWAYS)
-        expected.append(size + 1 << 8 | -size & 0xFF)
+        for b, centre in enumerate(requests[-1][:2]):
+            assert script.trial(centre, requests[-1].kappa, uniform, b, ALWAYS)
+        expected.append(z0 + 1 << 8 | -z0 & 0xFF)
 
     assert case.agreed(requests, case.ended(script)).results == expected
 
 
 def test_every_bit_of_the_odds_at_awkward_centres_and_widths(case):
-    """A coin that equals its threshold is rejected, and one just below is accepted."""
+    """BerExp rejects random bytes that equal its threshold, and accepts those just below."""
     script, requests = Script(case.model), []
     least, sizes = case.model.least_kappa, len(case.model.base_table) + 1
     # Just past the widest width, the exponent is negative before it is clamped.
@@ -98,16 +98,16 @@ def test_every_bit_of_the_odds_at_awkward_centres_and_widths(case):
         for centres in zip(AWKWARD_CENTRES, reversed(AWKWARD_CENTRES), strict=True):
             requests.append(Request(*centres, kappa))
             for centre in centres:
-                for side in (0, 1):
+                for b in (0, 1):
                     uniform = case.uniform_for(case.rng.randrange(sizes))
-                    assert not script.trial(centre, kappa, uniform, side, miss=0)
+                    assert not script.trial(centre, kappa, uniform, b, miss=0)
                 uniform = case.uniform_for(case.rng.randrange(8))
                 assert script.trial(centre, kappa, uniform, case.rng.getrandbits(1), miss=-1)
 
     case.agreed(requests, case.ended(script))
 
 
-def test_coins_of_every_length_at_every_place_in_a_buffer(case):
+def test_berexp_reads_of_every_length_at_every_place_in_a_buffer(case):
     script, requests = Script(case.model), [case.request() for _ in range(300)]
     for first, second, kappa in requests:
         for centre in (first, second):
@@ -154,8 +154,8 @@ def test_it_gives_up_just_where_the_software_does(case, failing):
     assert case.agreed(requests, case.ended(script)).results == [0x2FF, GAVE_UP, 0x2FF]
 
 
-def test_cycles_depend_on_the_verdicts_and_coin_lengths_alone(case):
-    """Those are the two facts that the software reveals too."""
+def test_cycles_depend_on_the_verdicts_and_berexp_lengths_alone(case):
+    """Those are the two facts that the software declassifies too."""
     counts, values = defaultdict(list), set()
     for _ in range(400):
         first, second, kappa = case.request()
@@ -165,10 +165,10 @@ def test_cycles_depend_on_the_verdicts_and_coin_lengths_alone(case):
         for centre in (first, second):
             accepted = False
             while not accepted:
-                size = case.rng.randrange(case.rng.choice((3, 3, 19)))
+                z0 = case.rng.randrange(case.rng.choice((3, 3, 19)))
                 miss, before = case.rng.choice((ALWAYS, ALWAYS, NEVER)), len(script.data)
-                side = case.rng.getrandbits(1)
-                accepted = script.trial(centre, kappa, case.uniform_for(size), side, miss)
+                b = case.rng.getrandbits(1)
+                accepted = script.trial(centre, kappa, case.uniform_for(z0), b, miss)
                 facts.append((accepted, len(script.data) - before))
         # Looking ahead, the core sees trials that are none of this request's.
         outcome = case.agreed([(first, second, kappa)], case.ended(script), head_start=200)

@@ -144,6 +144,7 @@ def test_the_check_follows_secrets_into_code_in_ram(tmp_path, cc):
 
     kernel, entry = folder.path / "falconet_keccak.S", "falconet_keccak_f:\n"
     leak = "ldr r12, [r0]\ncmp r12, #0\nbeq 1f\nnop\n1:\n"
+    assert entry in kernel.read_text()
     kernel.write_text(kernel.read_text().replace(entry, entry + leak))
     (finding,) = failures()["constant-time"]
     assert (finding.function, finding.address in ISA.system.sram) == ("falconet_keccak_f", True)

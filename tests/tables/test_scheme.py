@@ -62,6 +62,7 @@ def test_unknown_scheme_names_the_nearest():
 def test_a_fault_in_the_base_file_is_named(tmp_path, old, new, message):
     folder = shutil.copytree(SPECS / "schemes", tmp_path / "schemes")
     base = folder / "falcon.toml"
+    assert old in base.read_text()
     base.write_text(base.read_text().replace(old, new))
 
     with pytest.raises(InputError, match=message):

@@ -15,7 +15,7 @@ INCLUDES = ("falconet_keccak_tables.h", "falconet_wide_lanes.h")
 
 @dataclass(frozen=True)
 class Width:
-    """What a lane is. The operators ^, & and ~ work on both types."""
+    """The C type of a lane, scalar or vector. The operators ^, & and ~ work on both."""
 
     suffix: str
     c_type: str

@@ -23,7 +23,7 @@ class Factor:
 
 @dataclass(frozen=True)
 class Lanes:
-    """Writes to `f`, with `count` lanes in a value. Only methods given a name add statements."""
+    """Writes to `f`, with `count` lanes in a value. Only methods that take a name emit code."""
 
     f: Function
     count: int = 4
@@ -75,6 +75,6 @@ class Lanes:
         return self.product(self("sub", x, y), root)
 
     def corrected(self, t0: str, t1: str, z1: str, m: str) -> str:
-        """t0 + (t1 - z1) m*, where `m` is an address."""
+        """t0 + (t1 - z1) L10, where `m` is the address of L10*."""
         factor = self.factor("factor", self("load", m), conjugate=True)
         return self("add", t0, self.product(self("sub", t1, z1), factor))

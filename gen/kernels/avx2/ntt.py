@@ -69,8 +69,9 @@ class Pass:
 
     def within(self, vectors: list[Vector]) -> None:
         """The layers of gaps 8, 4, 2 and 1. Pairs take turns, so that their latencies overlap."""
-        # Interleaving rotates the low bits of the index upwards, through the choice of vector.
-        # That meets the gaps from 4 down; with the places bit-reversed, from 1 up.
+        # Each interleaving of two vectors rotates the low bits of the index upwards, and moves the
+        # top one into the choice of vector. So partners come apart for gaps 4, 2 and 1 in turn; or,
+        # if the places start bit-reversed, for gaps 1, 2 and 4.
         steps: list[Callable[[Vector, Vector], list[Vector]]]
         if self._inverse:
             steps = [self._halves, self._reversed, *[self._interleaved] * 4, self._reversed]

@@ -89,7 +89,7 @@ def _assign(f: Function, x: str, y: str) -> None:
 
 
 def _regroup(f: Function, log_gap: int) -> None:
-    """Between the pairing for this gap and that for twice the gap, in either direction."""
+    """Reshuffle between the pairs of this gap and those of twice the gap, either way."""
     if log_gap == 1:
         _assign(f, *(mm256.permute2x128_si256("x", "y", halves) for halves in ("0x20", "0x31")))
     else:

@@ -6,7 +6,7 @@ from itertools import count
 from falconet.kernels.avx2.builder import Function, Module, call, mm256
 from falconet.kernels.avx2.lanes import Lanes, root_address
 
-# A node of this many FFT values has its diagonals in one vector each, and is walked in registers.
+# A node of this many FFT values has each diagonal in one vector, and is sampled in registers.
 BOTTOM_VALUES = 4
 # Lanes (0, 2, 1, 3): the order in which unpacking leaves four numbers, and its own inverse.
 UNPACKED = "0xD8"
@@ -29,13 +29,13 @@ def describe() -> Module:
 
 
 def _siblings(v: Lanes, j: str) -> tuple[str, str]:
-    """The FFT values of v that FFT values j and j + 1 of a split come from."""
+    """The entries of v that splitfft needs for its outputs j and j + 1."""
     x, y = (v("gather", f"v + 2 * {j} + {i}", f"v + 2 * {j} + {i + 2}") for i in (0, 1))
     return v.let("first", x), v.let("second", y)
 
 
 def _merged(v: Lanes) -> Iterator[tuple[str, str]]:
-    """A loop over the merged `halves`, giving the index and value of two FFT values at a time."""
+    """A loop over mergefft of `halves`. It gives an index and two FFT values at a time."""
     with v.f.loop("j", "fft_size / 2", step=2):
         even = v.let("even", v("load", "halves + j"))
         odd = v.let("odd", v("load", "halves + fft_size / 2 + j"))
@@ -46,7 +46,9 @@ def _merged(v: Lanes) -> Iterator[tuple[str, str]]:
 
 def _odd_pass(module: Module) -> None:
     parameters = "falconet_complex *odd, const falconet_complex *v, size_t fft_size"
-    v = Lanes(module.helper("void", "split_odd", parameters, "The odd half of v.", inline=True))
+    v = Lanes(
+        module.helper("void", "split_odd", parameters, "The odd half of splitfft(v).", inline=True)
+    )
     with v.f.loop("j", "fft_size", step=2):
         v.store("odd + j", v.odd(*_siblings(v, "j"), "fft_size + j"))
 
@@ -65,7 +67,7 @@ def _turn_pass(module: Module, *, at_root: bool) -> None:
     doc = "falconet_mergefft_and_correct, with t0 and t1 in t."
     if not at_root:
         parameters += "const falconet_complex *v, "
-        doc += " Only now is t0 split from v, so m may lie in its place."
+        doc += " Only now is t0 split from v, so L10* may lie in its place."
     name = "turn_at_root" if at_root else "turn_below_root"
     v = Lanes(module.helper("void", name, f"{parameters}size_t fft_size", doc, inline=True))
     for i, z1 in _merged(v):
@@ -76,9 +78,10 @@ def _turn_pass(module: Module, *, at_root: bool) -> None:
 
 
 def _ldl(v: Lanes, e: Sequence[str], roots: Sequence[str]) -> tuple[tuple[str, str], str, str]:
-    """falconet_splitfft_diagonal and falconet_ldl, from 8 FFT values and 4 roots, two vectors each.
+    """splitfft of a diagonal, then LDL* (Falcon specification, Algorithm 8).
 
-    Gives m in the same form, then a and d' in unpacked order.
+    Takes 8 FFT values and 4 roots, in two vectors each. Gives L10* in two vectors, then D00 and D11
+    in unpacked order.
     """
     first = v.let("first", mm256.unpacklo_pd(*e))
     second = v.let("second", mm256.unpackhi_pd(*e))
@@ -100,8 +103,8 @@ def _node_pass(module: Module) -> None:
         "void",
         "node_of_diagonal",
         "falconet_complex *l10_adj, falconet_f64 *e, size_t stride, size_t fft_size",
-        "The node below the diagonal e, which has four FFT values every `stride` numbers. "
-        "In their places come a, at e, and d', at e + stride, with twice that stride.",
+        "One step of ffLDL on the diagonal e, which has four FFT values every `stride` numbers. "
+        "In their places come D00, at e, and D11, at e + stride, with twice that stride.",
         inline=True,
     )
     v = Lanes(f)
@@ -118,7 +121,7 @@ def _node_pass(module: Module) -> None:
 
 
 def _inverse_widths(v: Lanes, leaves: str) -> tuple[str, str]:
-    """With a mask of the faulty leaves, which are replaced. NaNs are out of range too."""
+    """1/sigma' for four leaves, and a mask of those out of range or NaN, which are replaced."""
     least, most = (v("of_bits", f"FALCONET_LEAF_{end}") for end in ("MIN", "MAX"))
     low = v.let("low", mm256.cmp_pd(leaves, least, "_CMP_NGE_UQ"))
     high = v.let("high", mm256.cmp_pd(leaves, most, "_CMP_NLE_UQ"))
@@ -166,7 +169,7 @@ def _ffsampling_bottom(module: Module) -> None:
         "ffsampling_four_values",
         "trial_queue *queue, falconet_complex *z, const falconet_complex *v, "
         "const falconet_complex *l10_adj, const falconet_complex *below",
-        "Split v, and walk a node of four FFT values. z gets z0, then z1; m may lie there.",
+        "splitfft of v, then ffSampling on four FFT values. z gets z0, then z1; L10* may be in z.",
     )
     places = _leaf_places(BOTTOM_VALUES, -BOTTOM_VALUES)
     f.do(f"leaf_group leaves[{len(places) // 2}]")
@@ -181,7 +184,7 @@ def _ffsampling_bottom(module: Module) -> None:
 
 
 class _Bottom:
-    """Unrolls the walk, with one complex number in a value."""
+    """Unrolls ffSampling on a bottom node, with one complex number in each variable."""
 
     def __init__(self, f: Function) -> None:
         self._v = Lanes(f, 2)

@@ -1,4 +1,4 @@
-"""All of a sampler trial that needs no centre, for eight trials at a time.
+"""The steps of a SamplerZ trial that need no centre, for eight trials at a time.
 
 falconet_trial_queue.h explains the bounds.
 """
@@ -19,7 +19,7 @@ MARGIN = 2.0**-40
 LOG_TERMS = 6
 # Above s^2, for s = (m - sqrt(2))/(m + sqrt(2)) and m from 1 to 2.
 MOST_SQUARE = Fraction(295, 10000)
-# ln sqrt(2) and ln 256, without a library whose last bit could differ between machines.
+# ln 2 is written out, since math.log could differ in its last bit between machines.
 LN2 = 0.6931471805599453
 LOG_OFFSET = LN2 / 2
 
@@ -117,10 +117,13 @@ def _words(f: Function) -> list[str]:
 
 
 def _basesampler(f: Function, uniform: Sequence[str], entries: Sequence[int]) -> str:
-    """How many entries exceed each number. A short entry can only exceed a number as short."""
+    """BaseSampler (Falcon specification, Algorithm 12): how many entries exceed each number.
+
+    An entry of fewer words can exceed a number only if the number's higher words are 0.
+    """
     limbs = [f.integers("limb", mm256.xor_si256(x, mm256.set1_epi32("INT32_MIN"))) for x in uniform]
     f.let("const uint32_t *", "table", "falconet_avx2_base")
-    f.comment("Or the compiler copies the table to the stack, ahead of the caller's loop.")
+    f.comment("Hide the address, or the compiler would copy the table to the stack.")
     f.do('__asm__ volatile("" : "+r"(table))')
     z0 = mm256.setzero_si256()
     for length in range(1, LIMBS + 1):
@@ -147,7 +150,7 @@ def _draw(module: Module, entries: Sequence[int], uniform_bits: int, b_bit: int)
         "draw_eight_trials",
         "double *z, int32_t *squares, int32_t *berexp_bytes, "
         "const uint8_t *bytes, const uint16_t *at",
-        "z, size^2 and b of the trials that start at bytes[at[i]]. Reads 16 bytes of each.",
+        "z, z0^2 and BerExp's first byte u for the trials at bytes[at[i]]. Reads 16 bytes of each.",
         inline=True,
     )
     words = _words(f)
@@ -155,7 +158,7 @@ def _draw(module: Module, entries: Sequence[int], uniform_bits: int, b_bit: int)
         "top", mm256.and_si256(words[2], mm256.set1_epi32((1 << uniform_bits - 64) - 1))
     )
     z0 = _basesampler(f, [*words[:2], top], entries)
-    f.comment("size + 1 on the right side, -size on the left.")
+    f.comment("z = b + (2b - 1) z0")
     b = mm256.slli_epi32(words[b_bit // 32], 31 - b_bit % 32)
     right = f.integers("right", mm256.srai_epi32(b, 31))
     negated = f.integers("negated", mm256.sub_epi32(mm256.setzero_si256(), z0))
@@ -175,7 +178,7 @@ def _bound(module: Module) -> None:
         "void",
         "bound_eight_trials",
         "double *sure, double *possible, const int32_t *squares, const int32_t *berexp_bytes",
-        "size^2/(2 sigma_max^2), less ln((b + 1)/256) and the margin; or less ln(b/256), plus it.",
+        "With c = z0^2/(2 sigma_max^2): c - ln((u + 1)/256) - margin, and c - ln(u/256) + margin.",
         inline=True,
     )
     v = Lanes(f)
@@ -200,7 +203,10 @@ def _bound(module: Module) -> None:
 
 def _exponential(module: Module, coefficients: Sequence[int]) -> None:
     f = module.replacement(
-        "uint64_t", "falconet_approxexp", "uint64_t rho, uint64_t kappa", "With wide products."
+        "uint64_t",
+        "falconet_approxexp",
+        "uint64_t rho, uint64_t kappa",
+        "ApproxExp (Falcon specification, Algorithm 13), with 128-bit products.",
     )
     f.do("__extension__ typedef unsigned __int128 wide")
     *rest, y = (f"UINT64_C(0x{coefficient:016X})" for coefficient in coefficients)

@@ -60,7 +60,7 @@ def _trials(spec: Spec, source: str) -> list[Part]:
     if source == "chacha":
         module_keys = {"uniform_bits": bits, "b_bit": bits}
     else:
-        # The side comes first. Below entries that are doubled, it changes no comparison.
+        # The sign bit b is the lowest bit. With the entries doubled, it changes no comparison.
         entries = tuple(2 * entry for entry in entries)
         module_keys = {"uniform_bits": bits + 1, "b_bit": 0}
     doc = "The base table less one: 3 words an entry, lowest first, top bits flipped, 8 copies."

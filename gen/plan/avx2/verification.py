@@ -66,5 +66,5 @@ def _point(verifies: bool) -> Part:
         shuffles += (2 * draw + byte for draw in order for byte in (0, 1))
     doc = "For each set of kept draws among eight, the byte shuffle that moves them to the front."
     replaced = ["hash_to_point", *(["take_draws"] if verifies else [])]
-    part = _by_hand("point", "Hashing to a point.", *replaced)
+    part = _by_hand("point", "HashToPoint.", *replaced)
     return replace(part, tables=[Table("kept_draws", "uint8_t", shuffles, doc)])

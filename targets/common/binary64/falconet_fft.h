@@ -1,8 +1,10 @@
 /*
- * The FFT of real polynomials modulo x^n + 1, in the scheme's order of operations.
+ * The FFT of real polynomials modulo x^n + 1, in the reference implementation's order of
+ * operations.
  *
- * A polynomial of degree below n has n/2 complex FFT values. As coefficients, FFT value j holds
- * a[j] in its real part and a[j + n/2] in its imaginary part.
+ * A polynomial of degree below n has n/2 complex FFT values; the other n/2 are their conjugates,
+ * and are not stored. `fft_size` always counts the stored ones. Before the FFT, entry j holds a[j]
+ * in its real part and a[j + n/2] in its imaginary part.
  *
  * Requires: `fft_size` is a power of two from 1 to FALCONET_N / 2.
  * Timing:   no branch or address depends on a value.

@@ -1,4 +1,4 @@
-/* The marks that declare a fact public. A checker finds them by name, and reads their arguments. */
+/* The calls that declassify a fact. A checker finds them by name, and reads their arguments. */
 #include "falconet_secrets.h"
 
 FALCONET_SEALED uint32_t falconet_declassify(falconet_public_fact fact, uint32_t bit)

@@ -13,7 +13,7 @@ void falconet_copy(void *to, const void *from, size_t length)
     const falconet_lone_byte *source = from;
     const falconet_lone_byte *words_end = source + (length & ~(size_t)3);
     if (((uintptr_t)to | (uintptr_t)from) % 4 == 0) {
-        /* Opaque, or the loop would become memcpy, which a verifier otherwise does without. */
+        /* Opaque, so that the compiler does not turn this into memcpy: a verifier needs no libc. */
         for (; source != words_end; source += 4, target += 4) {
             uint32_t word = falconet_opaque(falconet_load_aligned32((const uint8_t *)source));
             falconet_store_aligned32((uint8_t *)target, word);

@@ -1,4 +1,4 @@
-/* Handling secrets: masks, the few facts that may become public, and wiping. */
+/* Handling secrets: masks, declassifying the few facts that may become public, and wiping. */
 #ifndef FALCONET_SECRETS_H
 #define FALCONET_SECRETS_H
 
@@ -22,14 +22,14 @@ FALCONET_INLINE uint32_t falconet_select(uint32_t mask, uint32_t chosen, uint32_
     return otherwise ^ (mask & (chosen ^ otherwise));
 }
 
-/* The size of a value above INT32_MIN. */
+/* The absolute value, for a value above INT32_MIN. */
 FALCONET_INLINE uint32_t falconet_magnitude(int32_t value)
 {
     uint32_t negative = falconet_mask_negative((uint32_t)value);
     return ((uint32_t)value ^ negative) - negative;
 }
 
-/* All that is derived from a secret and may still steer a branch or an address. */
+/* The only facts that are derived from a secret and may still steer a branch or an address. */
 typedef enum {
     FALCONET_PUBLIC_TRIAL_REJECTED,
     FALCONET_PUBLIC_CANDIDATE_REJECTED,
@@ -44,15 +44,16 @@ typedef enum {
 } falconet_public_fact;
 
 /*
- * Declare a fact public. These two change nothing, but they are real calls in every build, so a
- * checker finds them in the very binary that ships.
+ * Declassify a fact: from here on it may steer branches and addresses. These two functions change
+ * nothing. They are real calls in every build, so that a checker finds them in the binary that
+ * ships.
  *
  * Requires: bit is 0 or 1. It is returned.
  */
 uint32_t falconet_declassify(falconet_public_fact fact, uint32_t bit);
 void falconet_declassify_bytes(falconet_public_fact fact, const void *bytes, size_t length);
 
-/* Reveal whether `faults` has any bit set, and nothing else about it. */
+/* Declassify whether `faults` has any bit set, and nothing else about it. */
 FALCONET_INLINE uint32_t falconet_declassify_any(falconet_public_fact fact, uint32_t faults)
 {
     return falconet_declassify(fact, falconet_nonzero(faults));
@@ -62,8 +63,8 @@ FALCONET_INLINE uint32_t falconet_declassify_any(falconet_public_fact fact, uint
 void falconet_wipe(void *memory, size_t length);
 
 /*
- * Call between two uses of one stretch of a work area under different types. It keeps the compiler
- * from reordering the accesses on the strength of their types.
+ * Call this before a part of a work area is used again under another type. Otherwise the compiler
+ * may assume that accesses of different types do not alias, and reorder them.
  */
 void falconet_reuse(const void *memory);
 

@@ -1,6 +1,9 @@
 /*
- * Reduction in fixed point, as in FN-DSA. F/f stands in for the exact quotient, so G is not needed
- * until depth 0. Which candidates this fails on decides which key a seed gives.
+ * Babai reduction, or Reduce (Falcon specification, Algorithm 7), in fixed point as in FN-DSA. The
+ * candidates that it fails on decide which key a seed gives, so no rounding here may change.
+ *
+ * Differs:  k is taken from F/f, which is close to (F f* + G g*)/(f f* + g g*). So G is not needed
+ *           until depth 0, which saves memory and time.
  */
 #include "falconet_babai_subtract.h"
 #include "falconet_portable.h"
@@ -12,7 +15,7 @@
 /* At depth 0, integers are read as fixed-point numbers with this many bits after the point. */
 #define TOP_FRACTION_BITS 22
 
-/* Declared apart, so that vector twins can take the places of the definitions. */
+/* Declared first, so that AVX2 kernels can replace the definitions. */
 static void falconet_q32_invert_values(falconet_q32_complex *v, size_t fft_size, uint32_t factor);
 static void falconet_q32_multiply_values(falconet_q32_complex *v, const falconet_q32_complex *by,
                                          size_t fft_size);
@@ -37,7 +40,7 @@ FALCONET_PORTABLE(void, falconet_q32_multiply_values)
     }
 }
 
-/* The n/2 FFT values, each by a real number. */
+/* Divide each of the n/2 FFT values by a real number. */
 FALCONET_PORTABLE(void, falconet_q32_divide_values)
 (falconet_q32_complex *v, const falconet_q32 *divisors)
 {
@@ -67,7 +70,7 @@ static uint32_t invert_divisor(falconet_q32_complex *v, const falconet_big_poly 
     return length;
 }
 
-/* The coefficients of v, rounded; v is lost. */
+/* k = the inverse FFT of v, rounded to integers. v is destroyed. */
 static void round_q32_inverse_fft(int32_t *k, falconet_q32_complex *v, size_t fft_size)
 {
     falconet_q32_inverse_fft(v, fft_size);
@@ -77,7 +80,7 @@ static void round_q32_inverse_fft(int32_t *k, falconet_q32_complex *v, size_t ff
     }
 }
 
-/* Drop the top words. Returns non-zero if they held more than signs. */
+/* Drop each coefficient's top word. Returns non-zero if one was more than sign extension. */
 static uint32_t drop_top_row(falconet_big_poly *a)
 {
     a->length--;

@@ -1,12 +1,13 @@
 /*
- * Reduction in binary64, with the sizes and the order of operations of the Falcon reference. Which
- * candidates it fails on decides which key a seed gives, so none of these may change.
+ * Babai reduction, or Reduce (Falcon specification, Algorithm 7), in binary64. The sizes and the
+ * order of operations are those of the reference implementation. The candidates that it fails on
+ * decide which key a seed gives, so none of these may change.
  */
 #include "falconet_fft.h"
 #include "falconet_babai_subtract.h"
 #include "falconet_babai.h"
 
-/* Words at the top of an integer that its approximation is made of. */
+/* An integer is approximated by this many of its top words. */
 #define APPROXIMATED_WORDS 10
 /* Bits kept in F and G above their expected size. */
 #define REFERENCE_SPARE_BITS 10
@@ -71,7 +72,7 @@ static uint32_t round_multiplier(int32_t *rounded, falconet_f64 value, int32_t e
     return falconet_opaque((uint32_t)(margin >> 32)) >> 31;
 }
 
-/* The coefficients of v 2^exponent, rounded; v is lost. Non-zero if one is too large. */
+/* k = 2^exponent times the inverse FFT of v, rounded. Destroys v. Non-zero if k is too large. */
 static uint32_t round_inverse_fft(int32_t *k, falconet_complex *v, size_t fft_size,
                                   int32_t exponent)
 {
@@ -87,8 +88,8 @@ static uint32_t round_inverse_fft(int32_t *k, falconet_complex *v, size_t fft_si
 }
 
 /*
- * Depth 1 needs one round, which is precise enough for the order of operations not to matter. So
- * three arrays of FFT values can do the work of four and a half.
+ * Depth 1 needs only one round, which is so precise that the order of operations does not matter.
+ * The order here needs three arrays of FFT values, where reduce_in_rounds needs four and a half.
  */
 static int reduce_at_once(falconet_big_poly *solution, const falconet_big_poly basis[2],
                           uint32_t *scratch)

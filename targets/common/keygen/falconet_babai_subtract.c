@@ -4,7 +4,7 @@
 #include "falconet_rns_tables.h"
 #include "falconet_string.h"
 
-/* product = x prepared. Declared apart, so that vector twins can take the definitions' places. */
+/* product = k prepared. Declared first, so that AVX2 kernels can replace the definitions. */
 static void falconet_ntt_product(const falconet_big_poly *product,
                                  const falconet_big_poly *prepared, const int32_t *k);
 static void falconet_schoolbook_product(const falconet_big_poly *product,
@@ -53,7 +53,7 @@ FALCONET_PORTABLE(void, falconet_ntt_product)
     falconet_rns_to_words(product, falconet_big_end(product));
 }
 
-/* What coefficient i of the other factor is multiplied by on its way to coefficient j. */
+/* The factor of a[i] in coefficient j of k a. Modulo x^degree + 1, wrapping round negates it. */
 FALCONET_INLINE int32_t wrapped_factor(const int32_t *k, size_t i, size_t j, size_t degree)
 {
     return i <= j ? k[j - i] : (int32_t)(0U - (uint32_t)k[degree + j - i]);

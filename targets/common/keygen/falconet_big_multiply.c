@@ -1,4 +1,4 @@
-/* The inner loops of subtracting a multiple. */
+/* The inner loops of falconet_babai_subtract. */
 #include "falconet_big.h"
 #include "falconet_portable.h"
 
@@ -16,7 +16,7 @@ void falconet_big_multiply_add(uint32_t *sum, const uint32_t *a, int32_t x, cons
     }
 }
 
-/* *target -= word factor + owed, for a factor up to 2^30. Returns what the next word owes. */
+/* *target -= word factor + owed, for a factor up to 2^30. Returns the next word's borrow. */
 FALCONET_INLINE uint32_t subtract_word(uint32_t *target, uint32_t word, uint32_t factor,
                                        uint32_t owed)
 {

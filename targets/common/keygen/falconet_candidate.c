@@ -7,8 +7,8 @@
 #define COEFFICIENT_TRIES 256
 
 /*
- * A head start on falconet_draw_small, for a vector twin to take: draw some of the coefficients
- * before the last, and add them to the sum. Returns how many.
+ * A hook for an AVX2 kernel, which may draw the first coefficients of falconet_draw_small, though
+ * not the last one, and add them to the sum. Returns how many it drew. The portable C draws none.
  */
 static size_t falconet_draw_ahead(int8_t *small, uint32_t *sum, falconet_shake *stream);
 

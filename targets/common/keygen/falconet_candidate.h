@@ -1,7 +1,7 @@
 /*
- * Drawing f and g, and the tests that come before solving.
+ * The first steps of NTRUGen: drawing a candidate (f, g), and the tests before NTRUSolve.
  *
- * Timing: reveals only which candidates and drawn coefficients were rejected.
+ * Timing:   reveals only which candidates and drawn coefficients were rejected.
  */
 #ifndef FALCONET_CANDIDATE_H
 #define FALCONET_CANDIDATE_H
@@ -11,9 +11,9 @@
 #include "falconet_ntrusolve.h"
 
 /*
- * Each method implements these two. The first is the sum of FALCONET_CANDIDATE_DRAWS draws. The
- * second draws a candidate, and returns whether it passes the tests; its scratch is 8-byte aligned,
- * of 16n bytes.
+ * The reference and the lean key generator each implement these two. The first draws a coefficient,
+ * as the sum of FALCONET_CANDIDATE_DRAWS Gaussian values. The second draws a candidate, and returns
+ * whether it passes the tests; its scratch is 8-byte aligned, of 16n bytes.
  */
 int32_t falconet_draw_coefficient(falconet_shake *stream);
 int falconet_next_candidate(falconet_candidate *candidate, falconet_shake *stream, void *scratch);
@@ -27,7 +27,9 @@ int falconet_is_short(const falconet_candidate *candidate);
 /* Whether a polynomial is invertible modulo q. The scratch is 4-byte aligned, of 2n bytes. */
 int falconet_is_invertible(const int8_t small[FALCONET_N], void *scratch);
 
-/* The next bytes of the stream, in place. Every read has one length, which divides the block's. */
+/*
+ * The next bytes of the stream, in place. All reads must have one length, which divides the rate.
+ */
 FALCONET_INLINE const uint8_t *falconet_stream_bytes(falconet_shake *stream, uint32_t length)
 {
     if (stream->offset == sizeof stream->block) {

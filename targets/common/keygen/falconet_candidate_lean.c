@@ -11,7 +11,7 @@ FALCONET_PORTABLE(int32_t, falconet_draw_coefficient)(falconet_shake *stream)
     for (unsigned draw = 0; draw < FALCONET_CANDIDATE_DRAWS; draw++) {
         const uint8_t *bytes = falconet_stream_bytes(stream, 2);
         uint32_t random = (uint32_t)bytes[0] | (uint32_t)bytes[1] << 8;
-        /* Two comparisons a word: a half keeps its top bit if its tail exceeds the random value. */
+        /* Two comparisons in one word: a halfword keeps its top bit if its entry is the larger. */
         uint32_t both = (random >> 1) * 0x10001U;
         uint32_t counts = 0;
         for (size_t k = 0; k < sizeof falconet_candidate_tails / sizeof(uint32_t); k++) {
@@ -41,9 +41,8 @@ static void scale_adjoint(falconet_q32_complex *z, falconet_q32 factor)
 }
 
 /*
- * Turn the FFT values of f and g into q f* and q g* over |f|^2 + |g|^2. Returns the sum of the
- * inverses of those divisors. Declared apart, so that a vector twin can take the definition's
- * place.
+ * Replace the FFT values of f and g by those of q f* and q g*, each divided by ff* + gg*. Returns
+ * the sum of the inverses of those divisors. Declared first, so that an AVX2 kernel can replace it.
  */
 static falconet_q32 falconet_q32_complement(falconet_q32_complex *f, falconet_q32_complex *g);
 
@@ -61,20 +60,20 @@ FALCONET_PORTABLE(falconet_q32, falconet_q32_complement)
     return inverses;
 }
 
-/* Rejects a sum that has wrapped, too. */
+/* 1 unless 0 <= sum < bound. So a sum that has wrapped to a negative number is rejected too. */
 static uint32_t rejected_unless_below(falconet_q32 sum, falconet_q32 bound)
 {
     return falconet_rejected(falconet_opaque((uint32_t)((sum | (bound - 1 - sum)) >> 32)) >> 31);
 }
 
-/* Whether the part of (G, -F) that is orthogonal to (g, -f) will be short enough. */
+/* NTRUGen's test of the Gram-Schmidt norm: is the part of (G, -F) orthogonal to (g, -f) short? */
 static int has_short_q32_complement(const falconet_candidate *candidate, falconet_q32_complex *f)
 {
     falconet_q32_complex *g = f + LEAN_FFT_SIZE;
     q32_fft_of_small(f, candidate->f);
     q32_fft_of_small(g, candidate->g);
     falconet_q32 inverses = falconet_q32_complement(f, g);
-    /* But for rounding, the squared length is 2q^2/n times this sum. Most candidates end here. */
+    /* Up to rounding, the squared norm is 2q^2/n times this sum. Most rejections happen here. */
     if (rejected_unless_below(inverses, FALCONET_CANDIDATE_INVERSES_BOUND)) {
         return 0;
     }

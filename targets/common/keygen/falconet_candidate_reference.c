@@ -35,7 +35,7 @@ FALCONET_PORTABLE(int32_t, falconet_draw_coefficient)(falconet_shake *stream)
     return (int32_t)sum;
 }
 
-/* Whether the part of (G, -F) that is orthogonal to (g, -f) will be short enough. */
+/* NTRUGen's test of the Gram-Schmidt norm: is the part of (G, -F) orthogonal to (g, -f) short? */
 static int has_short_complement(const falconet_candidate *candidate, falconet_complex *f)
 {
     falconet_complex *g = f + FALCONET_FFT_SIZE;

@@ -15,7 +15,7 @@ static void modular_row(int32_t xyz[3], const int32_t row[2], uint32_t a_low, ui
     xyz[2] = falconet_big_signed(low * negated_inverse);
 }
 
-/* Bring a cofactor into [0, modulus), by a division that does not restore. */
+/* Bring a cofactor into [0, modulus), by non-restoring division. */
 static void reduce_cofactor(uint32_t *a, const uint32_t *modulus, size_t length)
 {
     for (unsigned bit = COFACTOR_EXCESS_BITS; bit-- > 0;) {
@@ -27,8 +27,8 @@ static void reduce_cofactor(uint32_t *a, const uint32_t *modulus, size_t length)
 }
 
 /*
- * Take all the steps, in `spare` and `scratch`, which have 1 and 4 times `length` words. Declared
- * apart, so that a vector twin can take the definition's place.
+ * Run all the division steps. `spare` has `length` words, and `scratch` four times as many.
+ * Declared first, so that an AVX2 kernel can replace it.
  */
 static falconet_gcd_outcome falconet_gcd_run(const uint32_t *value, const uint32_t *modulus,
                                              size_t length, uint32_t *spare, uint32_t *scratch);

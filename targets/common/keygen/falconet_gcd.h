@@ -19,9 +19,9 @@ typedef struct {
 
 /* Where the steps leave their results. */
 typedef struct {
-    const uint32_t *gcd;      /* or its negative */
-    const uint32_t *cofactor; /* that number over the value, modulo the modulus */
-    uint32_t *room;           /* as many words again, in the scratch, that are free */
+    const uint32_t *gcd;      /* the GCD, or its negative */
+    const uint32_t *cofactor; /* gcd/value, modulo the modulus */
+    uint32_t *room;           /* `length` words of the scratch that are now free */
 } falconet_gcd_outcome;
 
 /* Rounds of 31 steps. 2.304 steps a bit are known to be enough; 37/16 is a little more. */

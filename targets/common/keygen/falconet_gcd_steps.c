@@ -10,8 +10,7 @@ uint32_t falconet_gcd_steps(falconet_gcd_matrix *matrix, uint32_t balance, uint3
     for (unsigned step = 0; step < FALCONET_WORD_BITS; step++) {
         uint32_t odd = falconet_mask_negative(b << 31);
         uint32_t swap = odd & falconet_mask_negative(balance);
-        /* An odd b gains a; in a swap it loses a, and adding that difference to a gives the old b.
-         */
+        /* If b is odd, b += a. In a swap, b -= a instead, and then a += b makes a the old b. */
         b += ((a & odd) ^ swap) - swap;
         b_from_a += ((a_from_a & odd) ^ swap) - swap;
         b_from_b += ((a_from_b & odd) ^ swap) - swap;

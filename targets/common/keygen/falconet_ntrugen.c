@@ -1,4 +1,4 @@
-/* The work area holds f and g, then the tower's pool, then the stream. */
+/* NTRUGen. The work area holds f and g, then NTRUSolve's pool, then the SHAKE256 stream. */
 #include "falconet_candidate.h"
 #include "falconet_ntrugen.h"
 #include "falconet_ntrusolve_tables.h"

@@ -1,4 +1,4 @@
-/* Finding a private basis. Each key generator implements this header. */
+/* NTRUGen: finding the secret basis f, g, F and G. */
 #ifndef FALCONET_NTRUGEN_H
 #define FALCONET_NTRUGEN_H
 
@@ -8,8 +8,12 @@
 #include <stdint.h>
 
 /*
- * Find the first acceptable candidate in the SHAKE256 stream of the seed, and solve for F.
+ * NTRUGen (Falcon specification, Algorithm 5). Draws candidates (f, g) from the SHAKE256 stream of
+ * the seed, until one passes the tests and NTRUSolve succeeds on it.
  *
+ * Differs:  f and g are drawn with odd sums, since two even resultants could never be coprime. A
+ *           candidate is also rejected if f, g, F or G would not fit the key's encoding. G is not
+ *           returned, since it follows from the others. The loop is bounded.
  * Requires: work is 8-byte aligned, of FALCONET_KEYGEN_WORK_BYTES; that is at least 7n + 400.
  * Ensures:  returns 1, with f, g and F as 3n int8_t at the start of work; or returns 0 if no
  *           candidate within the limit passed. The caller wipes the work area and the stack.

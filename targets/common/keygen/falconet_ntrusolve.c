@@ -1,7 +1,7 @@
 /*
- * The pool holds the solution at its start and f and g at its end, with scratch between them.
- * From FALCONET_NTRUSOLVE_FIRST_KEPT down, the f and g of every depth are stacked there and kept
- * for the way up. The shallower ones are large and cheap, so they are computed again.
+ * NTRUSolve. The pool holds the solution at its start and f and g at its end, with scratch between
+ * them. For depths of FALCONET_NTRUSOLVE_FIRST_KEPT and more, f and g are stacked at that end and
+ * kept for the way up. Those of the smaller depths are large but cheap, so they are computed again.
  */
 #include "falconet_gcd.h"
 #include "falconet_babai.h"
@@ -26,7 +26,7 @@ static void locate_basis(falconet_big_poly basis[2], unsigned depth, uint32_t *p
     basis[1].words = falconet_big_end(&basis[0]);
 }
 
-/* norm(x^2) = a(x) a(-x). The scratch has a row of a, and norm->length words. */
+/* The field norm: norm(x^2) = a(x) a(-x). The scratch fits a row of a, or norm->length words. */
 static void take_norm(const falconet_big_poly *norm, const falconet_big_poly *a, uint32_t *scratch)
 {
     size_t degree = falconet_big_degree(norm);
@@ -65,7 +65,10 @@ static void descend(const falconet_candidate *candidate, unsigned depth, uint32_
     }
 }
 
-/* Copy the two resultants with one more word each, and take them in [0, product of the primes). */
+/*
+ * At the bottom, f and g are resultants, known modulo a product of primes. Copy their
+ * representatives in [0, product), with one more word each.
+ */
 static void widen_resultants(uint32_t *wide, const falconet_big_poly basis[2], uint32_t *product)
 {
     size_t length = basis[0].length;
@@ -81,7 +84,7 @@ static void widen_resultants(uint32_t *wide, const falconet_big_poly basis[2], u
     }
 }
 
-/* F = q (-1/g mod f) and G = q (1/f mod g). */
+/* NTRUSolve's case n = 1: F = q (-1/g mod f) and G = q (1/f mod g). */
 static int solve_bottom(falconet_big_poly *solution, uint32_t *pool)
 {
     falconet_big_poly basis[2];

@@ -1,6 +1,6 @@
 /*
- * Depth 0, where every number fits one prime. F and G are never stored before they are reduced:
- * their NTT values are formed from those of depth 1 when they are needed.
+ * NTRUSolve at depth 0, where one prime is enough for every number. The unreduced F and G are never
+ * stored: their NTT values are formed from those of depth 1 when they are needed.
  */
 #include "falconet_babai.h"
 
@@ -15,7 +15,7 @@ static void rns_ntt_of_small(uint32_t *ntt_values, const int8_t *small, const fa
     falconet_rns_ntt(ntt_values, FALCONET_LOGN, prime);
 }
 
-/* Turn NTT values that hold one factor 1/R into centred coefficients. */
+/* Turn the NTT of a/R into the centred coefficients of a. */
 static int32_t *integers_of_ntt(uint32_t *ntt_values, const falconet_prime *prime)
 {
     falconet_rns_inverse_ntt(ntt_values, FALCONET_LOGN, prime);
@@ -34,7 +34,7 @@ static uint32_t sum_of_products(uint32_t a, uint32_t b, uint32_t c, uint32_t d,
         falconet_rns_fold(falconet_mul_wide(a, b) + falconet_mul_wide(c, d), m) - m.p, m);
 }
 
-/* The NTT values of F f* + G g* and of f f* + g g*, divided by R. */
+/* The numerator F f* + G g* and the denominator f f* + g g* of Reduce's k, as NTTs over R. */
 static void project(uint32_t *numerator, uint32_t *denominator, const uint32_t *deeper,
                     const uint32_t *f, const uint32_t *g, const falconet_prime *prime)
 {
@@ -50,7 +50,7 @@ static void project(uint32_t *numerator, uint32_t *denominator, const uint32_t *
     }
 }
 
-/* The NTT values of deeper(x^2) other(-x) - x own, divided by R. */
+/* Lift, and subtract Reduce's multiple: the NTT of deeper(x^2) other(-x) - k own, over R. */
 static void lift_and_reduce(uint32_t *result, const uint32_t *deeper, const uint32_t *other,
                             const uint32_t *k, const uint32_t *own, const falconet_prime *prime)
 {

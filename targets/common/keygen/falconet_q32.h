@@ -13,8 +13,7 @@
 
 typedef uint64_t falconet_q32;
 
-/* As coefficients, FFT value j holds a[j] in its real part and a[j + FFT values] in its imaginary
- * part. */
+/* Before the FFT, entry j holds a[j] in its real part and a[j + fft_size] in its imaginary part. */
 typedef struct {
     falconet_q32 re, im;
 } falconet_q32_complex;
@@ -27,13 +26,13 @@ FALCONET_INLINE int32_t falconet_q32_round(falconet_q32 a)
     return (int32_t)(uint32_t)((a + 0x80000000U) >> 32);
 }
 
-/* Rounded up. */
+/* a/2, rounded up. */
 FALCONET_INLINE falconet_q32 falconet_q32_half(falconet_q32 a)
 {
     return (falconet_q32)((int64_t)(a + 1) >> 1);
 }
 
-/* Rounded down. */
+/* ab, rounded down. */
 FALCONET_INLINE falconet_q32 falconet_q32_mul(falconet_q32 a, falconet_q32 b)
 {
     uint32_t a_low = (uint32_t)a;
@@ -50,7 +49,7 @@ FALCONET_INLINE falconet_q32 falconet_q32_mul(falconet_q32 a, falconet_q32 b)
     return sum + (uint64_t)falconet_mul_wide_signed((int32_t)a_low, (int32_t)b_high);
 }
 
-/* With three products. */
+/* ab, from three real products. */
 FALCONET_INLINE falconet_q32_complex falconet_q32_complex_mul(falconet_q32_complex a,
                                                               falconet_q32_complex b)
 {
@@ -68,7 +67,7 @@ falconet_q32 falconet_q32_product(falconet_q32 a, falconet_q32 b);
 /* |z|^2 */
 falconet_q32 falconet_q32_norm(const falconet_q32_complex *z);
 
-/* Rounded to nearest, halves away from zero. If it overflows, or b is 0, it means nothing. */
+/* a/b, rounded to nearest, halves away from zero. Meaningless if it overflows or b is 0. */
 falconet_q32 falconet_q32_div(falconet_q32 a, falconet_q32 b);
 
 /* `fft_size` is a power of two from 1 to FALCONET_N / 2. */

@@ -7,7 +7,7 @@ uint32_t falconet_rns_prime_value(size_t index)
     return 0x80000001U - (uint32_t)falconet_rns_prime_steps[index] * FALCONET_RNS_PRIME_STEP;
 }
 
-/* All but the roots. */
+/* Fill in everything about a prime except its roots. */
 static void set_prime_constants(falconet_prime *prime, size_t index)
 {
     falconet_modulus m;

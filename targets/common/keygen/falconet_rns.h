@@ -68,9 +68,9 @@ uint32_t falconet_rns_prime_value(size_t index);
 void falconet_rns_prime(falconet_prime *prime, size_t index);
 
 /*
- * The NTT of degree 2^logn, in place. NTT values 2j and 2j + 1 are the values at the two square
- * roots of the point of NTT value j in the NTT of half the degree. NTT values j and 2^logn - 1 - j
- * are the values at inverse points.
+ * The NTT of degree 2^logn, in place. If NTT value j of half the degree is taken at the point w,
+ * then values 2j and 2j + 1 are taken at the two square roots of w. The points of values j and
+ * 2^logn - 1 - j are each other's inverses.
  */
 void falconet_rns_ntt(uint32_t *a, unsigned logn, const falconet_prime *prime);
 
@@ -81,7 +81,7 @@ void falconet_rns_inverse_ntt(uint32_t *a, unsigned logn, const falconet_prime *
 void falconet_rns_residues(uint32_t *residues, const falconet_big_poly *a,
                            const falconet_prime *prime);
 
-/* The NTT of those residues. */
+/* The NTT of a modulo the prime. */
 void falconet_rns_ntt_of_words(uint32_t *ntt_values, const falconet_big_poly *a,
                                const falconet_prime *prime);
 

@@ -45,7 +45,7 @@ void falconet_rns_join(const falconet_big_poly *a, const uint32_t *product, uint
         uint32_t sign = falconet_big_sign(*(next - degree));
         uint32_t known = residue_of_words(word, next - degree, degree, prime);
         uint32_t missing = falconet_rns_mul(falconet_rns_sub(*next, known, m), inverse, m);
-        /* Centred digits make a centred number, with no pass to compare it with half the range. */
+        /* With centred digits the number is centred too, so it needs no final correction. */
         int32_t digit = falconet_rns_centre(missing, m);
         int32_t carry = 0;
         for (const uint32_t *factor = product; word != next; word += degree) {

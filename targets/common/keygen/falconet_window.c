@@ -42,7 +42,7 @@ static uint32_t single_bit(uint32_t exponent)
     return 1U << (exponent & 31) & ~falconet_mask_nonzero(exponent >> 5);
 }
 
-/* The words of one coefficient hold different bits, so their shares are rounded independently. */
+/* The words of a coefficient hold different bits, so their shares can be combined by OR. */
 FALCONET_INLINE falconet_q32 window_of(const uint32_t *word, size_t stride,
                                        const window_weight *weight, const window_weight *end,
                                        falconet_q32 sign_share)

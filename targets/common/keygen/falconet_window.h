@@ -1,7 +1,8 @@
 /*
- * Reading the leading bits of big coefficients, whose place is secret.
+ * Reading the leading bits of big coefficients, when the position of those bits is secret. The 64
+ * bits that are read from a coefficient are its "window".
  *
- * Timing: only lengths and `reach` steer branches and addresses.
+ * Timing:   only lengths and `reach` steer branches and addresses.
  */
 #ifndef FALCONET_WINDOW_H
 #define FALCONET_WINDOW_H

@@ -9,6 +9,12 @@
 FALCONET_STATIC_ASSERT(keygen_work_fits,
                        sizeof(falconet_key_scratch) <= sizeof(falconet_keygen_work));
 
+/*
+ * Keygen (Falcon specification, Algorithm 4).
+ *
+ * Differs:  The secret key holds only f, g and F. Its FFTs and its tree are left to signing, or to
+ *           falconet_expand_key.
+ */
 static FALCONET_NOINLINE falconet_status generate_keys(uint8_t *pk, uint8_t *sk,
                                                        const uint8_t *seed, size_t seed_len,
                                                        falconet_keygen_work *work)

@@ -1,4 +1,4 @@
-/* Reading a secret key, and what follows from it modulo q. Constant time throughout. */
+/* Decoding a secret key, and deriving h and G from it modulo q. Constant time throughout. */
 #ifndef FALCONET_SECRET_KEY_H
 #define FALCONET_SECRET_KEY_H
 
@@ -24,7 +24,9 @@ typedef struct {
 /* Decode one polynomial. Returns 0, or a secret non-zero value if a field is forbidden. */
 uint32_t falconet_key_decode(int8_t small[FALCONET_N], const uint8_t *sk, falconet_key_part part);
 
-/* Put the NTT values of g/f in scratch->h. Returns 0, or a secret non-zero value if there are none.
+/*
+ * Put the NTT of h = g/f in scratch->h. Returns 0, or a secret non-zero value if a field of f or g
+ * is forbidden, or if f has no inverse.
  */
 uint32_t falconet_key_quotient(falconet_key_scratch *scratch, const uint8_t *sk);
 

@@ -1,7 +1,7 @@
 #include "falconet_stored.h"
 #include "falconet_portable.h"
 
-/* That of the keys' own types: 8, but 4 on 32-bit x86. */
+/* The alignment of the stored keys' types: 8, but 4 on 32-bit x86. */
 typedef struct {
     uint8_t before;
     uint64_t word;
@@ -9,9 +9,9 @@ typedef struct {
 #define KEY_ALIGNMENT offsetof(stored_alignment, word)
 
 /*
- * A guard against damage, not against forgery. A change within one word changes the end of its
- * lane, and so the first sum, since every step is one-to-one. The second adds up the lanes'
- * courses.
+ * A guard against damage, not against forgery. The words are dealt out to independent lanes. Every
+ * step is one-to-one, so changing one word changes its lane's final value, and with it checksum[0].
+ * checksum[1] is the sum of all the lanes' intermediate values.
  */
 FALCONET_PORTABLE(void, falconet_stored_checksum)
 (uint32_t checksum[2], const void *key, uint32_t length)

@@ -21,13 +21,13 @@ FALCONET_INLINE uint32_t falconet_checksum_step(uint32_t mixed, uint32_t word)
     return (word ^ (mixed << 15 | mixed >> 17)) * FALCONET_CHECKSUM_FACTOR;
 }
 
-/* Of the body of a key that has `length` bytes with its header. Constant time in the body. */
+/* The checksum of a key's body. `length` includes the header. Constant time in the body. */
 void falconet_stored_checksum(uint32_t checksum[2], const void *key, uint32_t length);
 
 /* Fill in the header of a key whose body is ready. Requires: length is a multiple of 8. */
 void falconet_stored_seal(void *key, uint32_t magic, uint32_t parameters, uint32_t length);
 
-/* Reads past the header only if that matches. Constant time in the body. */
+/* Check a stored key. Reads the body only if the header matches. Constant time in the body. */
 falconet_status falconet_stored_check(const void *key, uint32_t magic, uint32_t parameters,
                                       uint32_t length);
 

@@ -1,4 +1,4 @@
-/* Naming an encoded secret key in a call. */
+/* Fills in a falconet_signing_call for an encoded secret key. */
 #ifndef FALCONET_ENCODED_CALL_H
 #define FALCONET_ENCODED_CALL_H
 

@@ -128,7 +128,7 @@ FALCONET_NOINLINE falconet_status falconet_signing_close(const falconet_signing_
     if (opened->message.purpose == FALCONET_STREAM_SIGNING) {
         status = derive_from_call(&signing->derived, &scratch->message.shake, call);
     }
-    /* One nonce with another seed would give a second signature on one point, and so the key. */
+    /* The same nonce with another seed would sign one point twice, which exposes the key. */
     if (status == FALCONET_OK &&
         falconet_difference(opened->binding, signing->derived.binding, sizeof opened->binding)) {
         status = FALCONET_ERROR_STREAM_CHANGED;

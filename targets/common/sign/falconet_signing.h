@@ -1,6 +1,10 @@
 /*
- * Signing, apart from the signer's arithmetic: the public calls name a key, the scheme derives the
- * randomness and repeats attempts, and the signer makes one attempt.
+ * Sign (Falcon specification, Algorithm 10), apart from the signer's arithmetic. The work is shared
+ * by three layers. The public calls say which key to use. The scheme derives the randomness and
+ * repeats attempts. The signer makes one attempt, which is one run of ffSampling.
+ *
+ * Differs:  The nonce (the salt r) and all random bytes are derived from the key and the caller's
+ *           seed, so that a repeated seed cannot expose the key. The number of attempts is bounded.
  */
 #ifndef FALCONET_SIGNING_H
 #define FALCONET_SIGNING_H
@@ -12,7 +16,7 @@
 
 #define FALCONET_DIGEST_BYTES 64
 
-/* What follows from key and seed before the message is known. */
+/* What is derived from the key and the seed before the message is known. */
 typedef struct {
     /* Public, and hashed ahead of the message: Falcon's nonce, or FN-DSA's hash of the key. */
     uint8_t binding[FALCONET_KEY_HASH_BYTES];
@@ -41,11 +45,11 @@ typedef struct falconet_signing_key {
     /* An expanded key has these two; otherwise both are NULL. */
     const uint8_t *digest;
     const void *expansion;
-    /* Sample near signing->point. Leaves s2 and s2 h, as residues, in the scratch's vector. */
+    /* Run ffSampling for signing->point. Leaves s2 and s2 h, modulo q, in the scratch's vector. */
     falconet_status (*attempt)(falconet_signing *signing, const struct falconet_signing_key *key);
 } falconet_signing_key;
 
-/* One public call. `status` is the verdict on its key, and if bad, the call's result. */
+/* The arguments of one public call. If `status` says that the key is bad, the call returns that. */
 typedef struct {
     falconet_status status;
     falconet_signing_key key;
@@ -62,7 +66,10 @@ FALCONET_INLINE void *falconet_signer_area(falconet_signing *signing)
     return signing + 1;
 }
 
-/* The three public shapes, for either kind of key. They wipe all but the stack. */
+/*
+ * Sign a whole message, start a stream, or finish one, with either kind of key. These wipe all
+ * secrets except those on the stack.
+ */
 falconet_status falconet_signing_whole(const falconet_signing_call *call, uint8_t *sig,
                                        size_t *sig_len, const uint8_t *msg, size_t msg_len,
                                        const falconet_mode *mode);
@@ -76,8 +83,11 @@ falconet_status falconet_signing_end(const falconet_signing_call *call, falconet
                                      uint8_t *sig, size_t *sig_len);
 
 /*
- * One attempt on signing->point with signing->random, and its encoding with signing->nonce.
- * Returns FALCONET_ERROR_ATTEMPTS if the scheme calls for another.
+ * One round of Sign's loop: an attempt on signing->point with signing->random, the norm test, and
+ * Compress. Returns FALCONET_ERROR_ATTEMPTS if the scheme calls for another round.
+ *
+ * Differs:  Only the padded format tries again when s2 cannot be encoded. As in the reference
+ *           implementation, the other formats report an error.
  */
 falconet_status falconet_signing_try(uint8_t *sig, size_t *sig_len, falconet_signing *signing,
                                      const falconet_signing_key *key);
@@ -90,7 +100,9 @@ void falconet_key_digest(uint8_t digest[FALCONET_DIGEST_BYTES], falconet_shake *
 void falconet_derive(falconet_derived *derived, falconet_shake *shake,
                      const falconet_signing_call *call);
 
-/* Sign a message that has been absorbed whole. It may lie in the scratch. */
+/*
+ * Sign, from HashToPoint on, for a message that has been absorbed whole. It may lie in the scratch.
+ */
 falconet_status falconet_sign_message(uint8_t *sig, size_t *sig_len, falconet_message *message,
                                       const falconet_signing_call *call);
 

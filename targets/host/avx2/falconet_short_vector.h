@@ -1,4 +1,4 @@
-/* From the lattice point that the walk found to the signature's vector. */
+/* falconet_short_vector with AVX2: from ffSampling's result z to s2, as in falconet_basis.h. */
 #ifndef FALCONET_SHORT_VECTOR_H
 #define FALCONET_SHORT_VECTOR_H
 

@@ -62,7 +62,7 @@ FALCONET_AVX2_ENTRY uint32_t falconet_ntt_invert_avx2(falconet_poly *ntt_values,
         zeros = _mm256_or_si256(zeros, _mm256_cmpeq_epi16(x, _mm256_setzero_si256()));
         falconet_store256(scratch->at + i, x);
     }
-    /* The exponent is odd, so the NTT values start as its lowest bit's share. */
+    /* The exponent is odd, so the result can start as the input itself. */
     for (uint32_t exponent = (FALCONET_Q - 2) / 2; exponent > 0; exponent /= 2) {
         falconet_ntt_multiply(scratch, scratch);
         if (exponent & 1) {

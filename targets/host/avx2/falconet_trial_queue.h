@@ -1,17 +1,19 @@
 /*
- * falconet_samplerz for two centres at once, with the same results from the same bytes.
+ * SamplerZ (Falcon specification, Algorithm 15) for two centres at once. From the same random bytes
+ * it gives the same results as falconet_samplerz.
  *
- * A trial is accepted with probability p = kappa e^-x, where x = t - size^2/(2 sigma_max^2) and
- * t = (z - fraction)^2 curvature. The first byte of its coin, b, nearly always decides: it accepts
- * if p >= (b + 1)/256, and rejects if p < b/256. In logarithms these are two bounds on
- * t - ln kappa which need neither centre nor width, so they are worked out ahead for a queue of
- * trials. Eight trials are then held to their bounds for both centres, without a branch.
+ * Differs:  Most trials skip ApproxExp, which makes them much faster. A trial is accepted with
+ *           probability p = ccs e^-x, where x = t - z0^2/(2 sigma_max^2) and t = (z - r)^2/(2
+ *           sigma'^2). BerExp's first random byte, u, nearly always decides: it accepts if p >=
+ *           (u + 1)/256, and rejects if p < u/256. In logarithms, these are two bounds on t - ln
+ *           ccs. They depend on neither centre nor width, so they are computed ahead for a queue of
+ *           trials. Eight trials are then compared with their bounds for both centres, without a
+ *           branch.
  *
- * The bounds are moved apart by 2^-40, which exceeds the errors of this way and of the scheme's
- * together. A trial that falls between them is made again as the scheme prescribes.
- *
- * Timing: that of falconet_samplerz. A trial also takes the slow way if ln p is within the margin
- * of a bound, which about one in 2^39 is.
+ * The bounds are moved apart by 2^-40, which exceeds the rounding errors of this method and of
+ * BerExp together. A trial that falls between them is decided by BerExp itself.
+ * Timing:   that of falconet_samplerz. A trial also takes the slow way if ln p is within the margin
+ *           of a bound, which about one in 2^39 is.
  */
 #ifndef FALCONET_TRIAL_QUEUE_H
 #define FALCONET_TRIAL_QUEUE_H
@@ -27,11 +29,11 @@
 enum {
     TRIALS_AT_ONCE = 8,
     QUEUED_TRIALS = 64,
-    /* A trial's bytes: before its coin; with the coin's first; and as many as are ever read. */
+    /* A trial's bytes: before BerExp; with BerExp's first byte; and with all eight of them. */
     CANDIDATE_BYTES = 10,
     USUAL_TRIAL_BYTES = 11,
     LONGEST_TRIAL_BYTES = 18,
-    /* Beyond the usual: a queue skips the tails of at most two blocks. */
+    /* Bytes that a queue may need beyond the usual. It skips the tails of at most two blocks. */
     SPARE_BYTES = 2 * FALCONET_BLOCK_TAIL + LONGEST_TRIAL_BYTES,
     WINDOW_BLOCKS = 2 + (QUEUED_TRIALS * USUAL_TRIAL_BYTES + SPARE_BYTES) / FALCONET_BLOCK_BYTES
 };
@@ -41,7 +43,7 @@ typedef struct {
     double z[QUEUED_TRIALS], sure[QUEUED_TRIALS], possible[QUEUED_TRIALS];
     /* Whole blocks of the random stream. */
     uint8_t window[WINDOW_BLOCKS * FALCONET_BLOCK_BYTES];
-    /* Public: where each trial starts in the window, if no coin before it takes a second byte. */
+    /* Public: where each trial starts in the window, if each BerExp before it reads one byte. */
     uint16_t at[QUEUED_TRIALS + 16];
     size_t next, length, filled, pairs_left;
     falconet_sampler *sampler;
@@ -77,7 +79,7 @@ FALCONET_AVX2_INLINE size_t evenly_spaced(size_t place, size_t most)
     return count < most && FALCONET_BLOCK_TAIL > 0 ? count : most;
 }
 
-/* Have the bytes of the queue's trials in the window. Returns where the first then starts. */
+/* Refill the window with the queue's bytes. Returns where the first trial then starts. */
 FALCONET_AVX2_STATIC size_t slide_window(trial_queue *queue, size_t place)
 {
     size_t used = place - place % FALCONET_BLOCK_BYTES;
@@ -92,7 +94,7 @@ FALCONET_AVX2_STATIC size_t slide_window(trial_queue *queue, size_t place)
     return place - used;
 }
 
-/* Queue the trials from `place` on. Near the end of a walk, about as many as it will take. */
+/* Queue the trials from `place` on. Near the end of ffSampling, only about as many as it needs. */
 FALCONET_AVX2_STATIC void fill_queue(trial_queue *queue, size_t place)
 {
     int32_t squares[QUEUED_TRIALS];
@@ -132,7 +134,9 @@ FALCONET_AVX2_INLINE void start_queue(trial_queue *queue, falconet_sampler *samp
     fill_queue(queue, sampler->random->offset);
 }
 
-/* The rest of the next trial, as falconet_samplerz makes it. Returns a secret 1 if it is accepted.
+/*
+ * BerExp (Falcon specification, Algorithm 14) on the next trial, exactly as falconet_samplerz does
+ * it. Returns a secret 1 if the trial is accepted.
  */
 static FALCONET_NOINLINE uint32_t finish_exactly(trial_queue *queue, double t, double kappa)
 {

@@ -1,6 +1,6 @@
 /*
- * Polynomials of big integers: a lane for each coefficient, and a pass over the rows. Each twin has
- * the contract of its portable function.
+ * Polynomials of big integers: a lane for each coefficient, and a pass over the rows. Each entry
+ * has the contract of its portable function.
  *
  * Timing: only degrees, lengths and shifts steer branches and addresses.
  */
@@ -11,7 +11,7 @@
 /* Added to a signed sum, so that a logical shift gives its carry. */
 #define BIG_BIAS (INT64_C(1) << 62)
 
-/* The next biased sum of a chain. The carry brings a 2^31st of the bias along. */
+/* The next biased sum of a chain. The carry already holds 2^-31 of the bias, so less is added. */
 FALCONET_AVX2_INLINE __m256i big_next_sum(__m256i sum, __m256i addend)
 {
     __m256i bias = _mm256_set1_epi64x(BIG_BIAS - (BIG_BIAS >> FALCONET_WORD_BITS));

@@ -1,4 +1,7 @@
-/* Writing the compressed and padded formats, as falconet_compress.c does. */
+/*
+ * Compress (Falcon specification, Algorithm 17) with AVX2. It writes the same bytes as
+ * falconet_compress.c.
+ */
 #ifndef FALCONET_WIDE_COMPRESS_H
 #define FALCONET_WIDE_COMPRESS_H
 
@@ -28,7 +31,7 @@ FALCONET_AVX2_ENTRY uint32_t falconet_body_overflows_avx2(const falconet_poly *s
            room >> 31;
 }
 
-/* Eight codes, each with its first bit at the end of a word where the scheme starts. */
+/* Eight codes. Each starts at the top or the bottom of its word, as the scheme orders bits. */
 FALCONET_AVX2_INLINE void golomb_codes(uint32_t codes[8], uint32_t lengths[8],
                                        const int16_t *values)
 {
@@ -47,7 +50,10 @@ FALCONET_AVX2_INLINE void golomb_codes(uint32_t codes[8], uint32_t lengths[8],
                       _mm256_add_epi32(zeros, _mm256_set1_epi32(FALCONET_GOLOMB_LOW_BITS + 2)));
 }
 
-/* No branch follows the codes: after every two, a whole word is stored, into a draft with room. */
+/*
+ * No branch depends on the codes: after every two, a whole word is stored. That can write past the
+ * body's end, so the output goes to a draft first.
+ */
 FALCONET_AVX2_ENTRY size_t falconet_encode_body_avx2(uint8_t body[FALCONET_BODY_BYTES],
                                                      const falconet_poly *s2)
 {

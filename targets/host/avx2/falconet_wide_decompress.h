@@ -1,6 +1,7 @@
 /*
- * The reader of the compressed and padded formats. A first pass only finds where the codes start.
- * Vectors then take them apart, and test them. The time depends on the body, which is public.
+ * Decompress (Falcon specification, Algorithm 18) with AVX2. A first pass only finds where the
+ * codes start. Vectors then take them apart, and test them. The time depends on the body, which is
+ * public.
  */
 #ifndef FALCONET_WIDE_DECOMPRESS_H
 #define FALCONET_WIDE_DECOMPRESS_H

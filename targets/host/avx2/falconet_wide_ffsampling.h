@@ -1,4 +1,7 @@
-/* The three functions of falconet_ffsampling.h, from the passes of falconet_tree_avx2.h. */
+/*
+ * ffSampling (Falcon specification, Algorithm 11) and ffLDL* (Algorithm 9) with AVX2, from the
+ * passes of falconet_tree_avx2.h. They give the same bits as those of falconet_ffsampling.h.
+ */
 #ifndef FALCONET_WIDE_FFSAMPLING_H
 #define FALCONET_WIDE_FFSAMPLING_H
 
@@ -6,8 +9,7 @@
 #include "falconet_ffsampling.h"
 
 enum {
-    /* The FFT values of a node at the bottom, and the complex numbers that are stored after its m.
-     */
+    /* The FFT values of a bottom node, and the complex numbers stored after its L10*. */
     BOTTOM_NODE_VALUES = 4,
     BELOW_BOTTOM_NODE = 12,
     /* The root's diagonals are plain arrays. */
@@ -17,14 +19,15 @@ enum {
 typedef struct {
     trial_queue queue;
     falconet_ffsampling_state *state;
-    /* The next node of a stored tree; or NULL, and the root's diagonal that the walk is under. */
+    /* The next node of a stored tree. If that is NULL, `diagonal` is the root's D00 or D11. */
     const falconet_complex *stored;
     falconet_f64 *diagonal;
 } wide_traversal;
 
 /*
- * Walk the node below v, whose diagonal starts at `place`. Leaves z0 and z1 at the start of `room`,
- * which has 4 x FFT values. The depth of the recursion is log n - 3.
+ * splitfft of the target v, then ffSampling on that child, whose diagonal starts at `place`. Leaves
+ * z0 and z1 at the start of `room`, which has 4 x fft_size values. The depth of the recursion is
+ * log n - 3.
  */
 FALCONET_AVX2_STATIC void ffsampling_below(wide_traversal *traversal, falconet_complex *room,
                                            const falconet_complex *v, size_t place, size_t fft_size)

@@ -33,7 +33,7 @@ FALCONET_AVX2_INLINE __m256i gcd_products(__m256i words, const gcd_factors *fact
                             _mm256_mul_epi32(_mm256_srli_epi64(words, 32), factors->of_b));
 }
 
-/* The next biased sum. The carry brings a 2^31st of the bias along. */
+/* The next biased sum. The carry already holds 2^-31 of the bias, so that much less is added. */
 FALCONET_AVX2_INLINE __m256i gcd_next_sum(__m256i sum, __m256i words, uint32_t modulus,
                                           const gcd_factors *factors)
 {

@@ -67,7 +67,7 @@ FALCONET_AVX2_INLINE void keccak_scatter_pair(uint64_t *const states[4], const _
                          _mm256_unpackhi_epi64(lanes[i], lanes[i + 1]));
 }
 
-/* Place k of lanes[i] becomes lane i of state k. */
+/* Element k of the vector lanes[i] becomes lane i of state k. */
 FALCONET_AVX2_INLINE void keccak_gather(__m256i lanes[25], uint64_t *const states[4])
 {
     for (size_t i = 0; i < 24; i += 2) {

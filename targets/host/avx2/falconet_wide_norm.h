@@ -1,4 +1,4 @@
-/* Sums of squares. Timing: no branch or address depends on a value. */
+/* The norm test of Sign and Verify. Timing: no branch or address depends on a value. */
 #ifndef FALCONET_WIDE_NORM_H
 #define FALCONET_WIDE_NORM_H
 

@@ -1,4 +1,7 @@
-/* Hashing to a point, eight draws at a time. As in the portable code, the time depends on them. */
+/*
+ * HashToPoint (Falcon specification, Algorithm 3), eight draws at a time. As in the portable C, the
+ * time depends on the draws.
+ */
 #ifndef FALCONET_WIDE_POINT_H
 #define FALCONET_WIDE_POINT_H
 

@@ -1,6 +1,6 @@
 /*
  * The lean key generator's fixed-point numbers, four at a time. Every result has the bits of its
- * portable twin in falconet_q32.h, also where that wraps.
+ * portable C in falconet_q32.h, also where that wraps.
  *
  * Timing: no branch or address depends on a value.
  */

@@ -1,9 +1,8 @@
 /*
- * The lean key generator's loops over FFT values. Each twin has the contract of its portable
- * function.
+ * The lean key generator's loops over FFT values. Each has the contract of its portable C.
  *
- * Timing: only lengths steer branches and addresses. Shifts by a secret are per lane, and take one
- * time for every count.
+ * Timing:   only lengths steer branches and addresses. Shifts by a secret are per lane, and take
+ *           one time for every count.
  */
 #include "falconet_wide_q32.h"
 

@@ -1,5 +1,5 @@
 /*
- * The residue number system, eight residues at a time. Each twin has the contract of its portable
+ * The residue number system, eight residues at a time. Each entry has the contract of its portable
  * function in falconet_rns.h, and gives the same words.
  *
  * Timing: only degrees, lengths and the prime steer branches and addresses.

@@ -17,7 +17,7 @@ LARGEST_EXPONENT = 0x7FF
 
 
 def _with_sign(k: Kernel, size: Reg, sign: Reg) -> Reg:
-    """The size, negated if bit 31 of `sign` is set."""
+    """The absolute value, negated if bit 31 of `sign` is set."""
     return k.sub(k.eor(size, sign, asr=31), sign, asr=31)
 
 

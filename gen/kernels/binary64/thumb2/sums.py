@@ -26,7 +26,7 @@ def _select(k: Kernel, chosen: Wide, otherwise: Wide) -> tuple[Wide, Wide]:
 
 
 def _order(k: Kernel, x: Wide, y: Wide) -> tuple[Wide, Wide]:
-    """The larger in size, then the smaller. The GE flags stay set if x comes first."""
+    """The operands by falling absolute value. The GE flags stay set if x comes first."""
     k.comment("Order by size. On a tie x comes first if it is positive, so that opposites give +0.")
     difference = k.mvns(x.high, lsl=1, comment="carry = sign of x")
     k.sbcs(y.low, x.low)
@@ -61,7 +61,7 @@ def add(k: Kernel, x: Wide, y: Wide) -> Wide:
 
 
 def add_sub(k: Kernel, x: Wide, y: Wide) -> tuple[Wide, Wide]:
-    """x + y and x - y. One is the sum of the sizes and the other their difference."""
+    """x + y and x - y. Up to sign, one is |x| + |y| and the other is |x| - |y|."""
     opposite = k.eor(x.high, y.high)
     sign = k.and_(x.high, TOP, comment="of the sum of the sizes")
     large, small = _order(k, x, y)

@@ -107,11 +107,11 @@ class Arithmetic:
         return even, Complex(self.times(difference, root.re), self.times(difference, -root.im))
 
     def ldl(self, b: Complex, a: Double, d: Double, one: Double) -> tuple[Complex, Double]:
-        """m = b/a, and d - m b*."""
+        """LDL* on the Gram matrix (a, b; b*, d): L10* = b/a, and D11 = d - L10* b*."""
         l10_adj = self.scale(b, self.fpu.div(one, a))
         projected = self.plus_product(self.fpu.mul(l10_adj.re, b.re), l10_adj.im, Signed(b.im))
         return l10_adj, self.fpu.sub(d, projected)
 
     def correction(self, miss: Complex, l10_adj: Complex) -> Complex:
-        """What t0 gains when z1 is `miss` short of t1."""
+        """(t1 - z1) L10, which ffSampling adds to t0. `miss` is t1 - z1."""
         return self.product(miss, Factor.of(l10_adj).conj)

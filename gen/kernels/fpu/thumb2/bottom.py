@@ -19,7 +19,7 @@ L10_ADJ_AT, D00_AT, D11_AT = 0, 4, 8
 
 
 class Child(NamedTuple):
-    """A node of one FFT value. The walk samples with `widths.re` first."""
+    """A node of one FFT value. ffSampling uses `widths.re` first."""
 
     l10_adj: Complex
     widths: Complex
@@ -53,7 +53,7 @@ def _inverse_widths(c: Arithmetic, state: Reg, leaves: Sequence[Double]) -> Comp
 
 
 def _grow_child(c: Arithmetic, state: Reg, diagonal: Reg) -> Child:
-    c.k.comment("Split a diagonal. The LDL of its halves gives a child's m and both its leaves.")
+    c.k.comment("Split a diagonal. The LDL of its halves gives a child's L10* and both its leaves.")
     x, y = c.fpu.load_many(diagonal, 2)
     root = Factor.of(_first_root(c, c.k.address(ROOTS))).turned
     a, b = c.splitfft_diagonal(x, y, root, c.fpu.constant(0.5))
@@ -80,15 +80,15 @@ class _FfSampling:
         return Complex(*map(self.c.fpu.from_int, whole))
 
     def child(self, t: Sequence[Complex], get: Callable[[], Child]) -> tuple[Complex, Complex]:
-        """Two FFT values of a target, split, walked and merged again."""
+        """splitfft of two FFT values of a target, ffSampling on the child, and mergefft."""
         c = self.c
-        c.k.comment("Split two fft_size into a child's t0 and t1.")
+        c.k.comment("Split two FFT values into a child's t0 and t1.")
         table, half = c.k.address(ROOTS), c.fpu.constant(0.5)
         half_root = Factor.of(c.scale(_first_root(c, table), half)).turned
         t0, t1 = c.split(t[0], t[1], half_root, half)
         l10_adj, widths = get()
         z1 = self._sample_value(t1, widths.re)
-        c.k.comment("t0 += (t1 - z1) l10_adj*")
+        c.k.comment("t0 += (t1 - z1) L10")
         t0 = c.add(t0, c.correction(c.sub(t1, z1), l10_adj))
         # Only now is there room for z1 among the registers that calls preserve.
         z1 = Complex(*map(c.fpu.copy, z1))
@@ -105,14 +105,14 @@ class _FfSampling:
 
 
 def ffsampling(k: Kernel, *, accumulate: bool) -> None:
-    """The walk through a stored node of two FFT values."""
+    """ffSampling (Falcon specification, Algorithm 11) on a stored node of two FFT values."""
     state, t, l10_adj, below = k.arguments("state", "t", "l10_adj", "below")
     c = Arithmetic(k, accumulate=accumulate)
     _FfSampling(c, state).node(t, l10_adj, lambda _: Child(*c.load(below, 2, advance=True)))
 
 
 def ffldl(k: Kernel, *, accumulate: bool) -> None:
-    """Write both children of a node of two FFT values."""
+    """ffLDL* (Falcon specification, Algorithm 9): store both children of a node of two values."""
     state, below, node = k.arguments("state", "below", "node")
     c = Arithmetic(k, accumulate=accumulate)
     for diagonal in (D11_AT, D00_AT):
@@ -120,7 +120,7 @@ def ffldl(k: Kernel, *, accumulate: bool) -> None:
 
 
 def ffsampling_fresh(k: Kernel, *, accumulate: bool) -> None:
-    """The walk through a node of two FFT values, whose children are worked out on the way."""
+    """ffSampling on a node of two FFT values, with ffLDL for its children on the way."""
     state, t, node = k.arguments("state", "t", "node")
     c = Arithmetic(k, accumulate=accumulate)
     _FfSampling(c, state).node(

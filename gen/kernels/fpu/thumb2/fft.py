@@ -92,7 +92,7 @@ def inverse(k: Kernel, *, layers: int, accumulate: bool) -> None:
         k.branch(again)
         k.place(done)
 
-    k.comment("Divide by the number of fft_size, which is now gap / 16.")
+    k.comment("Divide by the number of FFT values, which is now gap / 16.")
     exponent = k.add(k.constant(SMALLEST_SCALE), k.clz(k.lsr(gap, 4)), lsl=20)
     scale = c.fpu.from_words(k.mov(0), exponent)
     with k.repeat_while("ne"):

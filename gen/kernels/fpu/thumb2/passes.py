@@ -9,7 +9,7 @@ from falconet.kernels.fpu.thumb2.arithmetic import ROOTS, Arithmetic, Complex, F
 
 @contextmanager
 def _roots(c: Arithmetic, fft_size: Reg) -> Iterator[Complex]:
-    """A loop over the even roots from the index FFT values/2 up to `fft_size`."""
+    """A loop over the even roots from the index fft_size/2 up to `fft_size`."""
     k = c.k
     cursor = k.address(ROOTS)
     k.add(cursor, fft_size, lsl=2, into=cursor)
@@ -24,7 +24,7 @@ def _and_next(root: Complex) -> tuple[Factor, Factor]:
 
 
 def splitfft(k: Kernel, *, accumulate: bool) -> None:
-    """v(x) = even(x^2) + x odd(x^2). Requires four FFT values or more."""
+    """splitfft (Falcon specification, Algorithm 1). Requires four FFT values or more."""
     even, v, fft_size = k.arguments("halves", "v", "fft_size")
     c = Arithmetic(k, accumulate=accumulate)
     odd, half = k.add(even, fft_size, lsl=3), c.fpu.constant(0.5)
@@ -37,7 +37,7 @@ def splitfft(k: Kernel, *, accumulate: bool) -> None:
 
 
 def mergefft(k: Kernel, *, accumulate: bool) -> None:
-    """The inverse of falconet_splitfft. Requires four FFT values or more."""
+    """mergefft (Falcon specification, Algorithm 2). Requires four FFT values or more."""
     v, even, fft_size = k.arguments("v", "halves", "fft_size")
     c = Arithmetic(k, accumulate=accumulate)
     odd = k.add(even, fft_size, lsl=3)
@@ -51,8 +51,8 @@ def mergefft(k: Kernel, *, accumulate: bool) -> None:
 def correct_two(
     c: Arithmetic, t0: Reg, t1: Reg, l10_adj: Reg, z1: tuple[Complex, ...]
 ) -> list[Complex]:
-    """Two FFT values of t0 + (t1 - z1) m*. Stores z1 in t1, and advances t1 and m."""
-    c.k.comment("On two fft_size: t0 += (t1 - z1) l10_adj*, and t1 = z1.")
+    """Two FFT values of t0 + (t1 - z1) L10. Stores z1 in t1, and advances t1 and l10_adj."""
+    c.k.comment("On two FFT values: t0 += (t1 - z1) L10, and t1 = z1.")
     misses = list(map(c.sub, c.load(t1, 2), z1))
     c.store(t1, z1, advance=True)
     gains = list(map(c.correction, misses, c.load(l10_adj, 2, advance=True)))
@@ -60,7 +60,7 @@ def correct_two(
 
 
 def mergefft_and_correct(k: Kernel, *, accumulate: bool) -> None:
-    """t0 += (t1 - z1) m*; then t1 = z1, the merged halves. Requires four FFT values or more."""
+    """z1 = mergefft(halves); t0 += (t1 - z1) L10; t1 = z1. Requires four FFT values or more."""
     t0, t1, even, l10_adj, fft_size = k.arguments("t0", "t1", "halves", "l10_adj", "fft_size")
     c = Arithmetic(k, accumulate=accumulate)
     odd = k.add(even, fft_size, lsl=3)
@@ -71,7 +71,7 @@ def mergefft_and_correct(k: Kernel, *, accumulate: bool) -> None:
 
 
 def splitfft_diagonal(k: Kernel, *, accumulate: bool) -> None:
-    """Split a real e. The even half replaces its first half. Requires four FFT values or more."""
+    """splitfft of a real e; the even half overwrites e. Requires four FFT values or more."""
     e, odd, fft_size = k.arguments("e", "odd", "fft_size")
     c = Arithmetic(k, accumulate=accumulate)
     even, half = k.mov(e), c.fpu.constant(0.5)
@@ -87,7 +87,10 @@ def splitfft_diagonal(k: Kernel, *, accumulate: bool) -> None:
 
 
 def ldl(k: Kernel, *, accumulate: bool) -> None:
-    """b becomes m = b/a, and d' = d - m b*. Requires two FFT values or more."""
+    """LDL* (Falcon specification, Algorithm 8). Requires two FFT values or more.
+
+    For the Gram matrix (a, b; b*, d), b becomes L10* = b/a, and d11 gets d - L10* b*.
+    """
     b, d11, a, d, fft_size = k.arguments("b", "d11", "a", "d", "fft_size")
     c = Arithmetic(k, accumulate=accumulate)
     one = c.fpu.constant(1.0)

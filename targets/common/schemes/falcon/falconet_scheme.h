@@ -25,7 +25,7 @@ FALCONET_INLINE uint32_t falconet_bits_take(falconet_bits *queue, uint32_t width
     return queue->bits >> queue->count & ((UINT32_C(1) << width) - 1);
 }
 
-/* One 16-bit draw of hash-to-point. */
+/* One 16-bit draw of HashToPoint. */
 FALCONET_INLINE uint32_t falconet_point_draw(const uint8_t bytes[2])
 {
     return (uint32_t)bytes[0] << 8 | bytes[1];

@@ -3,10 +3,11 @@
  *
  *   alpha = 40 bytes of H(the encoded f and g)
  *   beta  = 40 bytes of H(label, alpha, mu, seed)
- *   H(beta, attempt) gives the nonce, then the sampler's bytes.
+ *   H(beta, attempt) gives the nonce, then SamplerZ's bytes.
  *
- * The scheme itself has no label, and it is empty for the signer that follows the scheme's bits.
- * With a label, alpha covers the rest of the key too, since F could change a rounding.
+ * The scheme itself has no label, so the label is empty for the signer that must give exactly the
+ * scheme's signatures. With a label, alpha covers the rest of the key too, since a different F
+ * could change a rounding.
  */
 #include "falconet_label_tables.h"
 #include "falconet_mu.h"

@@ -30,7 +30,7 @@ FALCONET_INLINE uint32_t falconet_bits_take(falconet_bits *queue, uint32_t width
     return field;
 }
 
-/* One 16-bit draw of hash-to-point. */
+/* One 16-bit draw of HashToPoint. */
 FALCONET_INLINE uint32_t falconet_point_draw(const uint8_t bytes[2])
 {
     return bytes[0] | (uint32_t)bytes[1] << 8;

@@ -8,10 +8,11 @@
 #define COORDINATE_OFFSET (FALCONET_Q << 13)
 
 /*
- * Gram matrix of the rows (g, -f) and (G, -F). Returns 0, or a secret non-zero value unless
- * fG - gF = q. That difference is a multiple of q by the choice of G, and an integer polynomial
- * with no FFT value of size 1 or more is zero; so rounding to integers decides it with room to
- * spare.
+ * The Gram matrix of the rows (g, -f) and (G, -F). Returns 0 if fG - gF = q, and otherwise a secret
+ * non-zero value.
+ *
+ * By the choice of G, (fG - gF)/q - 1 is an integer polynomial. Unless it is zero, one of its FFT
+ * values has a modulus of 1 or more. So it is enough to test the values after rounding them.
  */
 static uint32_t gram_matrix(const falconet_node *root, const falconet_complex *f_spectra,
                             const falconet_complex *g_spectra)
@@ -89,7 +90,7 @@ FALCONET_PORTABLE(void, falconet_target)
     }
 }
 
-/* From FFT values of an integer polynomial to its NTT values. */
+/* From the FFT of an integer polynomial, which is destroyed, to its NTT. */
 static void coordinate_ntt(falconet_poly *ntt_values, falconet_complex *z)
 {
     falconet_inverse_fft(z, FALCONET_FFT_SIZE);

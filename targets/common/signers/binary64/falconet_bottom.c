@@ -2,7 +2,11 @@
 #include "falconet_portable.h"
 #include "falconet_signer_tables.h"
 
-/* A faulty leaf is noted and replaced, so the walk ends as usual and does not tell which it was. */
+/*
+ * Keygen's normalisation of a leaf e, except that it gives 1/sigma' = sqrt(e)/sigma. A leaf that is
+ * out of range is noted and replaced, so that ffSampling runs to its end and its time does not show
+ * which leaf it was.
+ */
 static falconet_f64 leaf_inverse_width(falconet_ffsampling_state *state, falconet_f64 e)
 {
     uint32_t faulty = falconet_opaque(0U - falconet_leaf_faults(e));
@@ -29,7 +33,7 @@ static falconet_complex sample_value(falconet_ffsampling_state *state, const fal
     return z;
 }
 
-/* Not inlined: the passes would lie on top of its locals. */
+/* Not inlined, because that would raise the peak stack. */
 FALCONET_PORTABLE(FALCONET_NOINLINE void, falconet_ffsampling_bottom)
 (falconet_ffsampling_state *state, falconet_complex *t, const falconet_complex *l10_adj,
  const falconet_complex *below)

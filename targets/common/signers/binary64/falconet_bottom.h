@@ -1,4 +1,7 @@
-/* Where the walk hands over to the bottom of the tree. A kernel may bring its own such file. */
+/*
+ * The size of the bottom nodes, which ffSampling and ffLDL hand to the functions of
+ * falconet_node.h. A kernel may replace this file.
+ */
 #ifndef FALCONET_BOTTOM_H
 #define FALCONET_BOTTOM_H
 

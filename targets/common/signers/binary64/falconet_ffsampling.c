@@ -4,22 +4,25 @@
 #define BOTTOM FALCONET_BOTTOM_VALUES
 
 /*
- * Each walk is a loop over the bottom nodes, from last to first; `left` counts their FFT values not
- * yet done. On the way to the next it turns at one node from the first child to the second, and
- * then goes down through first children. At the start it goes down from the root.
+ * ffSampling and ffLDL are loops over the bottom nodes, from the last to the first. `left` counts
+ * the FFT values of the bottom nodes that are still to do. Between two bottom nodes there is a
+ * "turn": the node at which the subtree of D11 is finished and that of D00 begins. From there, the
+ * path descends through D11 children.
+ *
+ * Returns the number of FFT values of that node; or at the start, of the root.
  */
 FALCONET_INLINE size_t size_at_turn(size_t left)
 {
     return left == FALCONET_FFT_SIZE ? FALCONET_FFT_SIZE : 2 * (left & (0 - left));
 }
 
-/* The half of a node that the way takes, as an offset: `fft_size` for that of t1 and d', else 0. */
+/* Offset of the child that ffSampling descends into: fft_size for t1 and D11, 0 for t0 and D00. */
 FALCONET_INLINE size_t child_offset(size_t left, size_t fft_size)
 {
     return (2 * left - fft_size) & fft_size;
 }
 
-/* The child on that way. Its own diagonals take the two halves of its parent's. */
+/* One step of ffLDL: compute that child. Its D00 and D11 overwrite the parent's diagonal. */
 static void child_node(falconet_node *child, const falconet_node *root, size_t left,
                        size_t fft_size)
 {
@@ -32,7 +35,10 @@ static void child_node(falconet_node *child, const falconet_node *root, size_t l
     falconet_ldl(child->l10_adj, child->d11, e, e, fft_size / 2);
 }
 
-/* Below the root, a node of k FFT values has `room` x k of the spare: t0, t1 and, if 3, its m. */
+/*
+ * Where each level keeps its target. Below the root, a node of k FFT values takes `room` x k values
+ * of the spare: t0, t1 and, if `room` is 3, its L10*.
+ */
 typedef struct {
     falconet_complex *root, *child, *deeper;
     size_t room;
@@ -60,7 +66,7 @@ static void turn(const ffsampling_targets *targets, const falconet_complex *l10_
                                   fft_size);
 }
 
-/* Leave every node whose second child is done. */
+/* mergefft up through every node whose two children are now both done. */
 static void go_up(const ffsampling_targets *targets, size_t left)
 {
     for (size_t fft_size = 2 * BOTTOM;
@@ -73,7 +79,7 @@ FALCONET_PORTABLE(void, falconet_ffsampling)
 (falconet_ffsampling_state *state, falconet_complex t[FALCONET_N], const falconet_node *root,
  falconet_complex *spare)
 {
-    /* The deeper nodes also take the place of the child's t0, which is split anew at its turn. */
+    /* The deeper nodes overwrite t0 of the root's child, so that is split again at its turn. */
     const ffsampling_targets targets = {t, spare + FALCONET_FFT_SIZE, spare, 3};
     for (size_t left = FALCONET_FFT_SIZE; left > 0; left -= BOTTOM) {
         size_t fft_size = size_at_turn(left);

@@ -1,4 +1,4 @@
-/* What the walk and the bottom of the tree share. */
+/* The tree's nodes, and ffSampling and ffLDL on a bottom node. */
 #ifndef FALCONET_NODE_H
 #define FALCONET_NODE_H
 
@@ -12,15 +12,19 @@ typedef struct {
     uint32_t faults;
 } falconet_ffsampling_state;
 
-/* A node after LDL. Walking or storing it destroys both diagonals. */
+/*
+ * A node after LDL*: the adjoint of L10, and the diagonals D00 and D11. ffSampling and ffLDL
+ * destroy both diagonals.
+ */
 typedef struct {
     falconet_complex *l10_adj;
     falconet_f64 *d00, *d11;
 } falconet_node;
 
 /*
- * Not 0, and secret, unless the scheme allows e as a leaf. Positive numbers are in the order of
- * their bits. Negative ones, infinities and NaNs fail too.
+ * 0 if e is in the range of a valid leaf, and otherwise a secret non-zero value. It compares bit
+ * patterns, which are ordered as the numbers are if those are positive. Negative numbers,
+ * infinities and NaNs fail.
  */
 FALCONET_INLINE uint32_t falconet_leaf_faults(falconet_f64 e)
 {
@@ -28,15 +32,15 @@ FALCONET_INLINE uint32_t falconet_leaf_faults(falconet_f64 e)
     return (uint32_t)((bits | (bits - FALCONET_LEAF_MIN) | (FALCONET_LEAF_MAX - bits)) >> 63);
 }
 
-/* Write what a stored node of FALCONET_BOTTOM_VALUES FFT values has after its m. */
+/* ffLDL below a node of FALCONET_BOTTOM_VALUES values: write all that is stored after its L10*. */
 void falconet_ffldl_bottom(falconet_ffsampling_state *state, falconet_complex *below,
                            const falconet_node *node);
 
-/* The walk through such a node. `t` holds t0, then t1. */
+/* ffSampling on such a node, once it is stored. `t` holds t0, then t1. */
 void falconet_ffsampling_bottom(falconet_ffsampling_state *state, falconet_complex *t,
                                 const falconet_complex *l10_adj, const falconet_complex *below);
 
-/* Both in one, with nothing kept. */
+/* ffLDL and then ffSampling on such a node, without storing it. */
 void falconet_ffsampling_fresh_bottom(falconet_ffsampling_state *state, falconet_complex *t,
                                       const falconet_node *node);
 

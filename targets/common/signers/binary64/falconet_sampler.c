@@ -8,23 +8,24 @@ FALCONET_INLINE falconet_f64 times_constant(falconet_f64 x, uint64_t bits)
     return falconet_f64_mul(x, falconet_f64_from_bits(bits));
 }
 
+/* SamplerZ (Falcon specification, Algorithm 15). falconet_sampler.h states the contract. */
 int32_t falconet_samplerz(falconet_sampler *sampler, falconet_f64 centre,
                           falconet_f64 inverse_width)
 {
     int32_t whole = falconet_f64_floor(centre);
     falconet_f64 fraction = falconet_f64_sub(centre, falconet_f64_from_int(whole));
     falconet_f64 curvature = falconet_f64_half(falconet_f64_square(inverse_width));
-    /* Scaling by sigma_min/sigma makes the rate of acceptance the same at every width. */
+    /* kappa is 2^64 ccs. The factor ccs makes the rate of acceptance the same at every width. */
     uint64_t kappa = falconet_f64_to_fixed(times_constant(inverse_width, FALCONET_SIGMA_MIN));
 
     for (unsigned trial = 0; trial < FALCONET_MOST_TRIALS && !sampler->stalled; trial++) {
         uint32_t uniform[3];
         uint32_t b = falconet_random_trial(sampler->random, uniform);
         uint32_t z0 = falconet_basesampler(uniform[0], uniform[1], uniform[2]);
-        /* size + 1 on the right side, -size on the left. */
+        /* z = b + (2b - 1) z0 */
         uint32_t z = (z0 ^ falconet_opaque(b - 1)) + 1;
 
-        /* Accept with probability kappa e^-x, where x = s ln 2 + rho. */
+        /* BerExp: accept with probability ccs e^-x, where x = s ln 2 + rho. */
         falconet_f64 distance = falconet_f64_sub(falconet_f64_from_int((int32_t)z), fraction);
         falconet_f64 x = falconet_f64_sub(
             falconet_f64_mul(falconet_f64_square(distance), curvature),

@@ -34,7 +34,7 @@ falconet_status falconet_signer_attempt(falconet_signing *signing, const falcone
     return status;
 }
 
-/* The mean of a diagonal is the squared length that key generation tests, and its largest leaf. */
+/* Tests a diagonal's mean. That is its largest leaf, and the squared norm that NTRUGen bounds. */
 static uint32_t norm_faults(const falconet_f64 diagonal[FALCONET_FFT_SIZE])
 {
     falconet_f64 sum = diagonal[0];
