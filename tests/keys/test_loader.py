@@ -200,7 +200,7 @@ def test_the_quick_library_derives_the_same_public_key():
 def test_one_file_builds_pass_the_checks_of_a_binary(operation, level, keys, tmp_path):
     """The key tools' sources and flags, with the probe that `check` needs."""
     keys = {"scheme": "falcon", "operations": [operation]} | keys
-    folder = BuildFolder(plan_library(spec_of(testing=False, **keys)), tmp_path / "meson")
+    folder = BuildFolder(plan_library(spec_of(testing=False, **keys)), tmp_path)
     if level == "0":
         folder = BuildFolder(folder.plan, folder.home, Toolchain(cflags=("-O0",)))
     folder.compile("whole")
