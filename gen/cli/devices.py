@@ -77,7 +77,7 @@ def _overview(listed: Sequence[Device]) -> str:
     def cell(device: Device, key: str) -> str:
         return ("?" if key in device.unconfirmed else "") + _brief(device, key)
 
-    timed = ", ".join(core.title for core in cores().values() if core.timing)
+    timed = ", ".join(core.title for core in cores().values() if core.pipeline)
     rows = [[device.name, *(cell(device, key) for key in COLUMNS)] for device in listed]
     return (
         f"{table(('device', *COLUMNS.values()), [rows], left=3)}\n\n"

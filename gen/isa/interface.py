@@ -10,8 +10,9 @@ from importlib import import_module
 from pathlib import Path
 
 from falconet.isa.flow import Flow
-from falconet.isa.instruction import Facts, Instruction
+from falconet.isa.instruction import Instruction
 from falconet.spec.cores import FEATURES, Core
+from falconet.timing.facts import Facts
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The memory around an M4, as hooks/memory_m4.h needs to know it."""
+"""The memory around a core, as hooks/memory.h needs to know it."""
 
 from dataclasses import dataclass
 
@@ -13,6 +13,7 @@ class Memory:
     read_bytes: int = 4
     prefetch: bool = False
     ram_on_system_bus: bool = False
+    shares_cache: bool = False
     code_lines: int = 0
     code_line_bytes: int = 0
     code_ways: int = 0
@@ -25,15 +26,16 @@ IDEAL_MEMORY = Memory()
 
 
 def memory_of(device: Device | None, clock_hz: int | None, *, ram_bus: str = "system") -> Memory:
-    """At `clock_hz`, or else the device's top clock. Without a device, flash has no wait states."""
-    if device is None:
+    """At `clock_hz`, or else the device's top clock. Flash of unknown timing has no wait states."""
+    if device is None or not device.gives_flash_timing:
         return Memory(ram_on_system_bus=ram_bus == "system")
     return Memory(
         device.wait_states_at(clock_hz or device.clock) or 0,
         device.flash_read_bytes or IDEAL_MEMORY.read_bytes,
         device.prefetch,
         ram_bus == "system",
-        *_geometry(device.code_cache),
+        device.shared_cache is not None,
+        *_geometry(device.shared_cache or device.code_cache),
         *_geometry(device.data_cache),
     )
 

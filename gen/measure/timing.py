@@ -3,15 +3,17 @@
 import ctypes
 import weakref
 from ctypes import c_bool, c_int32, c_size_t, c_uint8, c_uint32, c_uint64, c_void_p
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from enum import IntEnum
 from pathlib import Path
 
 from falconet.errors import CheckError
-from falconet.isa.instruction import NO_REGISTER
 from falconet.machine.emulator import Emulator, Fault
 from falconet.machine.native import HEARTBEAT, load_hooks
 from falconet.measure.memory import IDEAL_MEMORY, Memory
+from falconet.measure.prices import PricedInstruction, model_of, priced
+from falconet.timing.description import description_of
+from falconet.timing.facts import NO_REGISTER
 
 HOOKS = Path(__file__).resolve().parent / "hooks"
 UNNAMED = "(no symbol)"
@@ -36,19 +38,6 @@ class Cost:
     calls: int
     instructions: int
     cycles: int | None
-
-
-class _Instruction(ctypes.Structure):
-    _fields_ = (
-        ("function", c_uint32),
-        ("offset", c_int32),
-        ("results", c_uint32),
-        ("sources", c_uint32),
-        *((name, c_uint8) for name in ("size", "kind", "jump", "count", "width")),
-        *((name, c_uint8) for name in ("base", "index", "shift")),
-        *((name, c_bool) for name in ("links", "writes_back", "needs_alignment")),
-        *((name, c_bool) for name in ("moves_sp", "starts_function")),
-    )
 
 
 class _Architecture(ctypes.Structure):
@@ -93,7 +82,8 @@ class Meter:
     """Watches an emulator. Keep it as long as the emulator runs."""
 
     def __init__(self, emulator: Emulator, memory: Memory = IDEAL_MEMORY) -> None:
-        self.counts_cycles = emulator.core.timing is not None
+        self._description = description = description_of(emulator.core)
+        self.counts_cycles = description is not None
         self._emulator = emulator
         self._refusal: CheckError | None = None
         self._names = [*(function.name for function in emulator.image.functions), UNNAMED]
@@ -103,6 +93,8 @@ class Meter:
         self._hooks.meter_attach.restype = c_void_p
         sections = emulator.image.sections
         runs_from_ram = any(map(emulator.image.runs_from_ram, sections))
+        if not (description and description.fetch.has_system_bus):
+            memory = replace(memory, ram_on_system_bus=False)
         is_slow = memory.wait_states or (memory.ram_on_system_bus and runs_from_ram)
         layout = astuple(memory)
         isa = emulator.isa
@@ -118,7 +110,7 @@ class Meter:
             ctypes.byref(architecture),
             self._decoder,
             HEARTBEAT,
-            c_bool(self.counts_cycles),
+            ctypes.byref(model_of(description)) if description else None,
             (c_uint32 * len(layout))(*layout) if is_slow and self.counts_cycles else None,
             self._rows,
             c_size_t(len(self._names)),
@@ -173,10 +165,10 @@ class Meter:
             return
         facts = isa.facts(decoded)
         index = image.function_index(address)
-        instruction = _Instruction(
-            function=len(image.functions) if index is None else index,
-            starts_function=index is not None and image.functions[index].address == address,
-            moves_sp=facts.changes(isa.convention.sp),
-            **vars(facts),
+        instruction = PricedInstruction.from_address(result)
+        record = priced(self._description, facts, isa.convention.sp)
+        ctypes.memmove(result, record, len(record))
+        instruction.function = len(image.functions) if index is None else index
+        instruction.starts_function = (
+            index is not None and image.functions[index].address == address
         )
-        ctypes.memmove(result, ctypes.byref(instruction), ctypes.sizeof(instruction))

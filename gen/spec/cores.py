@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from falconet.locations import TARGETS
+from falconet.spec.values import listing, quoted
 
 HOST = "host"
 FPU_KINDS = ("none", "single", "double")
@@ -124,7 +125,14 @@ class Core:
     knobs: Mapping[str, Mapping[str, int | str | bool]] = field(default_factory=dict)
     # A condition for #if that holds when compiling for it. Needed if it has `hazards`.
     preprocessor_test: str | None = None
-    timing: str | None = None
+    # The designs that are timed, each in timing/NAME.toml, and the chip's. The first is the usual.
+    pipelines: tuple[str, ...] = ()
+    pipeline: str | None = None
+    # Where the chip's maker chooses the multiplier: the cycles that it may take, and that it does.
+    multipliers: tuple[int, ...] = ()
+    multiplier_cycles: int | None = None
+    # Whether a profile must give the flash's timing, and a budget may not count instructions.
+    strict_timing: bool = False
     # The emulator's CPU model; by default its most capable. It may have more than the core.
     emulated_as: str = ""
     # The `architectures` that its binaries state, and any `cpus` beyond those above.
@@ -145,6 +153,27 @@ class Core:
             float_abi=float_abi or ("soft" if fpu == "none" else "hard"),
             left_out=left_out & self.flags_without.keys(),
         )
+
+    def timed_as(self, pipeline: str | None, multiplier_cycles: int | None) -> "Core":
+        """None keeps an option as it is."""
+        return replace(
+            self,
+            pipeline=pipeline or self.pipeline,
+            multiplier_cycles=multiplier_cycles or self.multiplier_cycles,
+        )
+
+    def timing_problem(
+        self, pipeline: str | None, multiplier_cycles: int | None
+    ) -> tuple[str, str] | None:
+        """The key that this core cannot take, and why."""
+        for key, value, allowed in (
+            ("pipeline", pipeline, self.pipelines),
+            ("multiplier_cycles", multiplier_cycles, self.multipliers),
+        ):
+            if value is not None and value not in allowed:
+                remedy = f"Allowed: {listing(allowed)}." if allowed else "Leave this key out."
+                return key, f"{quoted(value)} does not suit the {self.title}. {remedy}"
+        return None
 
     def dsp_problem(self, wanted: bool, chip: str) -> str | None:
         """Why this chip cannot be set to have, or to lack, the DSP extension."""
@@ -229,6 +258,11 @@ class Core:
         return TARGETS / self.name / "cross.ini"
 
     @property
+    def timing_file(self) -> Path:
+        """Only for a core with a `pipeline`."""
+        return TARGETS / self.name / "timing" / f"{self.pipeline}.toml"
+
+    @property
     def _fpu(self) -> Fpu:
         return self.fpus.get(self.fpu, Fpu())
 
@@ -252,6 +286,7 @@ def _load(path: Path) -> Core:
     features, variable_time = frozenset(keys.pop("features")), frozenset(keys.pop("variable_time"))
     if unknown := (features - FEATURES.keys()) | (variable_time - set(VARIABLE_TIME)):
         raise ValueError(f"{path} names what no core has: {', '.join(sorted(unknown))}")
+    pipelines = tuple(keys.pop("pipelines", ()))
     return Core(
         name=path.parent.name,
         tools=Tools(**keys.pop("tools")),
@@ -259,6 +294,9 @@ def _load(path: Path) -> Core:
         variable_time=variable_time,
         stack={level: Frames(**frames) for level, frames in keys.pop("stack").items()},
         cpus=tuple(keys.pop("cpus", ())),
+        pipelines=pipelines,
+        pipeline=next(iter(pipelines), None),
+        multipliers=tuple(keys.pop("multipliers", ())),
         cpu_flags=tuple(keys.pop("flags", ())),
         fpus={kind: Fpu(**unit) for kind, unit in keys.pop("fpus", {}).items()},
         boards=tuple(Board(**board) for board in keys.pop("boards", ())),
@@ -275,5 +313,13 @@ def cores() -> dict[str, Core]:
 
 @cache
 def cores_by_cpu() -> dict[str, Core]:
-    """By the name that a device profile's `core` gives."""
-    return {cpu: core for core in cores().values() for cpu in core.cpus}
+    """By the name that a device profile's `core` gives. A name may also choose the pipeline."""
+    return {
+        cpu: core.timed_as(cpu if cpu in core.pipelines else None, None)
+        for core in cores().values()
+        for cpu in core.cpus
+    }
+
+
+PIPELINES = tuple(pipeline for core in cores().values() for pipeline in core.pipelines)
+MULTIPLIERS = tuple(sorted({cycles for core in cores().values() for cycles in core.multipliers}))

@@ -16,7 +16,7 @@ from pydantic import (
 
 from falconet.errors import InputError, suggestion
 from falconet.locations import SPECS
-from falconet.spec.cores import FPU_KINDS, Core, cores_by_cpu
+from falconet.spec.cores import FPU_KINDS, MULTIPLIERS, PIPELINES, Core, cores_by_cpu
 from falconet.spec.fields import Frequency, Switch, one_of
 from falconet.spec.reading import Conflict, key_and_cause, read_table, root_problem
 from falconet.spec.values import (
@@ -39,7 +39,8 @@ FOLDER = SPECS / "devices"
 DEVICE_NAMES = tuple(sorted(path.stem for path in FOLDER.glob("*.toml")))
 LINE_SIZES = (4, 8, 16, 32, 64)
 MOST_LINES = 4096
-MOST_WAIT_STATES = 63
+# A miss in the cache of a serial flash takes hundreds of cycles.
+MOST_WAIT_STATES = 4095
 # The keys that describe the profile, and not the chip.
 _ABOUT_THE_PROFILE = ("profile_version", "name", "title", "sources", "unconfirmed")
 _NEEDED = {
@@ -116,6 +117,8 @@ class Device(BaseModel):
     # It may be left out only where the core never has one.
     fpu: Annotated[str, one_of(FPU_KINDS)] = "none"
     dsp: Switch | None = None
+    pipeline: Annotated[str | None, one_of(PIPELINES)] = None
+    multiplier_cycles: Annotated[int | None, one_of(MULTIPLIERS)] = None
     flash: Annotated[int | None, BeforeValidator(_flash)] = None
     ram: Annotated[int, BeforeValidator(byte_size)]
     clock: Frequency
@@ -129,6 +132,7 @@ class Device(BaseModel):
     prefetch: Switch = False
     code_cache: Cache | None = None
     data_cache: Cache | None = None
+    shared_cache: Cache | None = None
     unconfirmed: Annotated[tuple[str, ...], BeforeValidator(_keys)] = ()
     sources: Annotated[dict[str, str], BeforeValidator(_sources)] = {}
 
@@ -145,25 +149,36 @@ class Device(BaseModel):
             raise Conflict(
                 "wait_states", f"the table ends below the clock, {frequency_text(self.clock)}."
             )
-        if core.timing is not None:
-            self._check_flash_is_described()
+        if conflict := core.timing_problem(self.pipeline, self.multiplier_cycles):
+            raise Conflict(*conflict)
+        if self.shared_cache and (self.code_cache or self.data_cache):
+            raise Conflict(
+                "shared_cache", "it replaces code_cache and data_cache. Leave those out."
+            )
+        if core.strict_timing and (gap := self._gap_in_flash_timing()):
+            raise gap
         return self
 
-    def _check_flash_is_described(self) -> None:
-        """Cycles are estimated for this core, and a guess here would bend them unseen."""
+    @property
+    def gives_flash_timing(self) -> bool:
+        """If not, the figures assume no wait states, and say so. A guess would bend them unseen."""
+        return self._gap_in_flash_timing() is None
+
+    def _gap_in_flash_timing(self) -> Conflict | None:
         if self.wait_states is None:
-            raise Conflict(
+            return Conflict(
                 "wait_states",
                 'missing. Allowed: a count, or counts by clock: { "30 MHz" = 0, "60 MHz" = 1 }.',
             )
         if self.wait_states_at(self.clock) and self.flash_read_bytes is None:
-            raise Conflict(
+            return Conflict(
                 "flash_read_bytes",
                 f"missing, and wait states need it. Allowed: {listing(LINE_SIZES)}.",
             )
-        for key, lines in (("code_cache", self.code_cache), ("data_cache", self.data_cache)):
-            if lines and lines.line_bytes < (self.flash_read_bytes or 0):
-                raise Conflict(f"{key}.line_bytes", "a line holds at least flash_read_bytes.")
+        for key in ("code_cache", "data_cache", "shared_cache"):
+            if (lines := getattr(self, key)) and lines.line_bytes < (self.flash_read_bytes or 0):
+                return Conflict(f"{key}.line_bytes", "a line holds at least flash_read_bytes.")
+        return None
 
     @property
     def flash_bytes(self) -> int | None:
@@ -179,7 +194,8 @@ class Device(BaseModel):
 
     @property
     def configured_core(self) -> Core:
-        return cores_by_cpu()[self.core].configured(fpu=self.fpu, dsp=self.dsp)
+        core = cores_by_cpu()[self.core].configured(fpu=self.fpu, dsp=self.dsp)
+        return core.timed_as(self.pipeline, self.multiplier_cycles)
 
     def clock_problem(self, clock_hz: int) -> str | None:
         if clock_hz <= self.clock:

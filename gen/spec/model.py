@@ -13,7 +13,7 @@ from pydantic import (
 )
 
 from falconet.errors import InputError
-from falconet.spec.cores import FPU_KINDS, Core, cores
+from falconet.spec.cores import FPU_KINDS, MULTIPLIERS, PIPELINES, Core, cores
 from falconet.spec.devices import Device
 from falconet.spec.fields import Frequency, Switch, one_of
 from falconet.spec.reading import Conflict
@@ -138,6 +138,8 @@ class Spec(BaseModel):
     # A core's options. The defaults are the device's, or else those of the core's core.toml.
     dsp: Switch | None = None
     fpu: Annotated[str | None, one_of(FPU_KINDS)] = None
+    pipeline: Annotated[str | None, one_of(PIPELINES)] = None
+    multiplier_cycles: Annotated[int | None, one_of(MULTIPLIERS)] = None
     clock: Frequency | None = None
     operations: Annotated[tuple[str, ...], BeforeValidator(_operations)] = OPERATIONS
     format: Annotated[str, one_of(FORMATS)] = "padded"
@@ -246,6 +248,12 @@ class Spec(BaseModel):
         name = self.device.name if self.device else chip.title
         if self.dsp is not None and (problem := chip.dsp_problem(self.dsp, name)):
             raise Conflict("dsp", problem)
+        if conflict := chip.timing_problem(self.pipeline, self.multiplier_cycles):
+            raise Conflict(*conflict)
+        for key in ("pipeline", "multiplier_cycles"):
+            stated = getattr(self.device, key, None)
+            if stated and getattr(self, key) not in (None, stated):
+                raise Conflict(key, f"the {name} has {quoted(stated)}. Leave this key out.")
         kinds = FPU_KINDS[: FPU_KINDS.index(chip.fpu) + 1] if self.device else FPU_KINDS
         allowed = [kind for kind in kinds if kind in chip.fpus]
         if self.fpu not in (None, chip.fpu, *allowed):
@@ -280,7 +288,7 @@ class Spec(BaseModel):
 
     @property
     def counts_cycles(self) -> bool:
-        return self.core.timing is not None
+        return self.core.pipeline is not None
 
     @property
     def clock_hz(self) -> int | None:
@@ -294,7 +302,10 @@ class Spec(BaseModel):
         """Those that the cycles include. A bare target has none; None if there are no cycles."""
         if not self.counts_cycles:
             return None
-        return self.device.wait_states_at(self.clock or self.device.clock) if self.device else 0
+        device = self.device
+        if device is None or not device.gives_flash_timing:
+            return 0
+        return device.wait_states_at(self.clock or device.clock)
 
     def ram_section_of(self, kernel: str) -> str | None:
         """The section of a kernel's assembly, if the spec asks to run it from RAM."""
@@ -308,7 +319,8 @@ class Spec(BaseModel):
 
     @property
     def core(self) -> Core:
-        return self._chip.configured(fpu=self.fpu, float_abi=self.float_abi, dsp=self.dsp)
+        core = self._chip.configured(fpu=self.fpu, float_abi=self.float_abi, dsp=self.dsp)
+        return core.timed_as(self.pipeline, self.multiplier_cycles)
 
     @property
     def _chip(self) -> Core:

@@ -2,8 +2,9 @@
 
 from functools import cache
 
-from falconet.isa.instruction import Facts, Instruction, Jump, Kind
+from falconet.isa.instruction import Instruction
 from falconet.isa.riscv.decoder import BRANCH, LOAD, STORE, WIDTHS, base_form
+from falconet.timing.facts import Facts, Jump, Kind
 
 _KINDS = {
     "mul": Kind.MULTIPLY,

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping
 
-from falconet.isa.instruction import Instruction, Kind
+from falconet.isa.instruction import Instruction
 from falconet.isa.interface import Attributes
 from falconet.isa.riscv.facts import facts_of
+from falconet.timing.facts import Kind
 
 _BY_KIND = {
     Kind.MULTIPLY: "long-multiply",

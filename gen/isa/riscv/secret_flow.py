@@ -11,9 +11,10 @@ from falconet.isa.flow import (
     UnknownInstruction,
 )
 from falconet.isa.flow import Operation as Op
-from falconet.isa.instruction import Instruction, Kind
+from falconet.isa.instruction import Instruction
 from falconet.isa.riscv.decoder import BRANCH, WIDTHS, base_form
 from falconet.isa.riscv.facts import facts_of
+from falconet.timing.facts import Kind
 
 _BITWISE = {"and": Op.AND, "or": Op.OR, "xor": Op.XOR, "add": Op.ADD}
 _SHIFTS = {"sll": Op.SHIFT_LEFT, "srl": Op.SHIFT_RIGHT, "sra": Op.SHIFT_SIGNED}

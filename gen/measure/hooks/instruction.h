@@ -1,27 +1,15 @@
-/* One decoded instruction. isa/instruction.py explains the fields; timing.py fills them in. */
+/* One decoded instruction. timing/facts.py explains the fields; prices.py fills them in. */
 #ifndef INSTRUCTION_H
 #define INSTRUCTION_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+
+#include "pipeline.h"
 
 enum {
     NO_REGISTER = 32
-};
-
-enum kind {
-    ALU,
-    MOVE_PAIR,
-    LOAD,
-    STORE,
-    LOAD_MANY,
-    STORE_MANY,
-    IF_THEN,
-    DIVIDE,
-    FLOAT_MULTIPLY_ADD,
-    FLOAT_DIVIDE,
-    MULTIPLY,
-    LONG_MULTIPLY
 };
 
 enum jump {
@@ -32,13 +20,15 @@ enum jump {
     JUMP_MEMORY
 };
 
+/* What a predictor remembers of a branch. */
+struct history {
+    uint32_t run, target, counter;
+};
+
 struct instruction {
     uint32_t function; /* Its row in the profile. */
     int32_t offset;
-    uint32_t results;
-    uint32_t sources;
     uint8_t size; /* 0 until decoded. */
-    uint8_t kind;
     uint8_t jump;
     uint8_t count;
     uint8_t width;
@@ -46,10 +36,15 @@ struct instruction {
     uint8_t index;
     uint8_t shift;
     bool links;
-    bool writes_back;
     bool needs_alignment;
     bool moves_sp;
     bool starts_function;
+    bool is_if_then;
+    bool is_single_load;
+    bool reads_flags;
+    bool has_variable_target;
+    struct price price;
+    struct history history;
 };
 
 static inline bool accesses_memory(const struct instruction *instruction)

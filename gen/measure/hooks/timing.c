@@ -8,9 +8,10 @@
 #include <unicorn/unicorn.h>
 
 #include "../../machine/hooks/heartbeat.h"
+#include "branches.h"
 #include "instruction.h"
-#include "memory_m4.h"
-#include "timing_m4.h"
+#include "memory.h"
+#include "pipeline.h"
 
 enum {
     CHUNK_BITS = 16,
@@ -55,6 +56,14 @@ struct architecture {
     bool traps_unaligned;
 };
 
+/* What a core's description says beyond each instruction; prices.py declares the same layout. */
+struct model {
+    struct branch_rules branches;
+    uint32_t flash_load_before_wide, words_ahead;
+    bool dual_issue, skips_in_full;
+    struct price skipped[2]; /* For an instruction of 16 bits, and of 32. */
+};
+
 typedef void decoder(uint32_t address, struct instruction *result);
 
 struct meter {
@@ -63,10 +72,13 @@ struct meter {
     struct architecture isa;
     decoder *decode;
     struct heartbeat heartbeat;
-    bool counts_cycles;
     bool waits_for_memory;
+    struct model model;
+    struct pipeline pipeline;
+    struct branches branches;
 
-    const struct instruction *previous;
+    struct instruction *previous;
+    uint32_t sp;
     uint32_t next_address; /* Where execution goes on without a branch. */
     unsigned conditional;  /* Instructions left in the `it` block. */
     bool loaded_from_flash;
@@ -76,7 +88,7 @@ struct meter {
     struct row *pending, *profile;
     size_t row_count;
 
-    struct instruction skipped;
+    struct instruction nothing, skipped;
     struct instruction *chunks[1 << (32 - CHUNK_BITS)];
     struct memory memory;
 };
@@ -99,7 +111,7 @@ static void stop(struct meter *meter, enum stop reason)
     uc_emu_stop(meter->engine);
 }
 
-static const struct instruction *decode_first_time(struct meter *meter, uint32_t address)
+static struct instruction *decode_first_time(struct meter *meter, uint32_t address)
 {
     struct instruction **chunk = &meter->chunks[address >> CHUNK_BITS];
 
@@ -114,12 +126,12 @@ static const struct instruction *decode_first_time(struct meter *meter, uint32_t
         }
     }
     stop(meter, HOST_FAILURE);
-    return &NOTHING;
+    return &meter->nothing;
 }
 
-static inline const struct instruction *instruction_at(struct meter *meter, uint32_t address)
+static inline struct instruction *instruction_at(struct meter *meter, uint32_t address)
 {
-    const struct instruction *chunk = meter->chunks[address >> CHUNK_BITS];
+    struct instruction *chunk = meter->chunks[address >> CHUNK_BITS];
 
     if (chunk != NULL && chunk[address % CHUNK_BYTES / 2].size != 0) {
         return &chunk[address % CHUNK_BYTES / 2];
@@ -152,7 +164,7 @@ static void begin_call(struct meter *meter, const struct instruction *first)
 {
     meter->tally.inside = true;
     meter->return_address = read_register(meter, meter->isa.lr) & ~1U;
-    meter->entry_sp = meter->lowest_sp = read_register(meter, meter->isa.sp);
+    meter->sp = meter->entry_sp = meter->lowest_sp = read_register(meter, meter->isa.sp);
     meter->pending[first->function].calls++;
 }
 
@@ -188,7 +200,8 @@ static void end_call(struct meter *meter)
 static inline void step_onto(struct meter *meter, const struct instruction *next)
 {
     if (meter->loaded_from_flash) {
-        charge(meter, meter->previous, 0, flash_load_cycles(next));
+        charge(meter, meter->previous, 0,
+               next->size == 4 ? meter->model.flash_load_before_wide : 0);
         meter->loaded_from_flash = false;
     }
 }
@@ -207,7 +220,10 @@ static void skip_until(struct meter *meter, uint32_t address)
         const struct instruction *instruction = instruction_at(meter, meter->next_address);
         step_onto(meter, instruction);
         wait_for_code(meter, instruction, meter->next_address);
-        charge(meter, instruction, 1, SKIPPED_CYCLES);
+        const struct price *price = meter->model.skips_in_full
+                                        ? &instruction->price
+                                        : &meter->model.skipped[instruction->size == 4];
+        charge(meter, instruction, 1, issue(&meter->pipeline, price, NO_BANK));
         meter->tally.executed++;
         meter->next_address += instruction->size;
         meter->skipped = NOTHING;
@@ -217,16 +233,24 @@ static void skip_until(struct meter *meter, uint32_t address)
     }
 }
 
+static inline void settle_branch(struct meter *meter, const struct instruction *next,
+                                 uint32_t address, bool is_taken)
+{
+    charge(meter, meter->previous, 0,
+           branch_cycles(&meter->branches, &meter->pipeline, meter->previous, meter->tally.address,
+                         next, address, is_taken));
+}
+
 static void branch_to(struct meter *meter, const struct instruction *target, uint32_t address)
 {
     const struct instruction *branch = meter->previous;
 
     meter->loaded_from_flash = false;
-    if (address == meter->tally.address && branch->jump <= JUMP_DIRECT && branch->results == 0 &&
-        address != meter->return_address) {
+    if (address == meter->tally.address && branch->jump <= JUMP_DIRECT &&
+        branch->price.results == 0 && address != meter->return_address) {
         stop(meter, SPINNING);
     }
-    charge(meter, branch, 0, refill_cycles(branch, target, address));
+    settle_branch(meter, target, address, true);
     meter->memory.has_branched = true;
     if (!meter->tally.inside) {
         return;
@@ -242,34 +266,34 @@ static void branch_to(struct meter *meter, const struct instruction *target, uin
 /* Settle what the previous instruction did, now that execution has reached `address`. */
 static inline void arrive(struct meter *meter, const struct instruction *current, uint32_t address)
 {
-    if (meter->previous->moves_sp && meter->tally.inside) {
-        uint32_t sp = read_register(meter, meter->isa.sp);
-        if (sp < meter->lowest_sp) {
-            meter->lowest_sp = sp;
+    if (meter->previous->moves_sp) {
+        meter->sp = read_register(meter, meter->isa.sp);
+        if (meter->sp < meter->lowest_sp) {
+            meter->lowest_sp = meter->sp;
         }
     }
     if (meter->conditional != 0) {
         skip_until(meter, address);
     }
-    if (meter->previous->jump > JUMP_CONDITIONAL ||
-        (meter->previous->jump == JUMP_CONDITIONAL && address != meter->next_address)) {
-        branch_to(meter, current, address);
-    } else {
+    if (meter->previous->jump == JUMP_NONE) {
         step_onto(meter, current);
+    } else if (meter->previous->jump == JUMP_CONDITIONAL && address == meter->next_address) {
+        settle_branch(meter, current, address, false);
+    } else {
+        branch_to(meter, current, address);
     }
 }
 
-/* Where a load or store goes, less the stack pointer if that is its base. */
+/* Where a load or store goes. */
 static inline uint32_t access_target(const struct meter *meter, const struct instruction *access,
                                      uint32_t address)
 {
     uint32_t target = (uint32_t)access->offset;
 
-    /* The stack pointer is a multiple of 4 and never points into flash: no need to read it. */
     if (access->base == meter->isa.pc) {
         target += (address + 4) & ~3U;
-    } else if (access->base != meter->isa.sp) {
-        target += read_register(meter, access->base);
+    } else {
+        target += access->base == meter->isa.sp ? meter->sp : read_register(meter, access->base);
     }
     if (access->index != NO_REGISTER) {
         target += read_register(meter, access->index) << access->shift;
@@ -279,24 +303,28 @@ static inline uint32_t access_target(const struct meter *meter, const struct ins
 
 /* The emulator lets these pass, and silicon does not. */
 static inline bool is_misaligned(const struct meter *meter, const struct instruction *access,
-                                 uint32_t address)
+                                 uint32_t target)
 {
     if (access->needs_alignment) {
-        return access->base != meter->isa.sp && access->base != meter->isa.pc &&
-               read_register(meter, access->base) % 4 != 0;
+        return target % 4 != 0;
     }
-    return meter->isa.traps_unaligned && access->width > 1 &&
-           access_target(meter, access, address) % access->width != 0;
+    return meter->isa.traps_unaligned && (target & (access->width - 1U)) != 0;
 }
 
-/* Extra cycles that depend on the address of a load or store. */
+/* The cycles of a load or store. */
 static inline unsigned access_cycles(struct meter *meter, const struct instruction *access,
                                      uint32_t address)
 {
     uint32_t target = access_target(meter, access, address);
+
+    if (is_misaligned(meter, access, target)) {
+        stop(meter, UNALIGNED);
+    }
     bool from_flash = access->base != meter->isa.sp && is_flash(&meter->memory, target);
-    meter->loaded_from_flash = from_flash && access->kind == LOAD;
-    unsigned cycles = alignment_cycles(access, target);
+    meter->loaded_from_flash = from_flash && access->is_single_load;
+    const struct price *price = &access->price;
+    unsigned cycles = issue(&meter->pipeline, price, price->banked ? target >> 2 & 1 : NO_BANK) +
+                      alignment_cycles(price, access->width, target);
     if (meter->waits_for_memory && from_flash) {
         cycles += load_stall(&meter->memory, target, access_bytes(access));
     } else if (meter->waits_for_memory) {
@@ -314,7 +342,7 @@ static void on_instruction(uc_engine *engine, uint64_t wide_address, uint32_t si
         return;
     }
     uint32_t address = (uint32_t)wide_address;
-    const struct instruction *current = instruction_at(meter, address);
+    struct instruction *current = instruction_at(meter, address);
 
     arrive(meter, current, address);
     if (address == meter->tally.watched && !meter->tally.inside) {
@@ -323,20 +351,13 @@ static void on_instruction(uc_engine *engine, uint64_t wide_address, uint32_t si
     if (is_over_limit(&meter->heartbeat, ++meter->tally.executed, meter->tally.limit)) {
         stop(meter, LIMIT_REACHED);
     }
-    if (is_misaligned(meter, current, address)) {
-        stop(meter, UNALIGNED);
-    }
 
     wait_for_code(meter, current, address);
-    unsigned cycles = issue_cycles(meter->previous, current);
-    if (meter->waits_for_memory
-            ? accesses_memory(current)
-            : current->width != 0 && meter->counts_cycles && meter->tally.inside) {
-        cycles += access_cycles(meter, current, address);
-    }
-    charge(meter, current, 1, cycles);
+    charge(meter, current, 1,
+           accesses_memory(current) ? access_cycles(meter, current, address)
+                                    : issue(&meter->pipeline, &current->price, NO_BANK));
 
-    if (current->kind == IF_THEN) {
+    if (current->is_if_then) {
         meter->conditional = current->count;
     } else if (meter->conditional != 0) {
         meter->conditional--;
@@ -347,12 +368,12 @@ static void on_instruction(uc_engine *engine, uint64_t wide_address, uint32_t si
 }
 
 /*
- * `layout` is NULL for memory that never keeps the core waiting. `rows` has room for twice
- * `row_count`; the profile is its first half. NULL on failure.
+ * `model` is NULL for a core that gets no cycles, and `layout` for memory that never keeps the core
+ * waiting. `rows` has room for twice `row_count`; the profile is its first half. NULL on failure.
  */
 struct meter *meter_attach(uc_engine *engine, const struct architecture *isa, decoder *decode,
-                           void (*beat)(void), bool counts_cycles, const struct layout *layout,
-                           struct row *rows, size_t row_count)
+                           void (*beat)(void), const struct model *model,
+                           const struct layout *layout, struct row *rows, size_t row_count)
 {
     struct meter *meter = calloc(1, sizeof *meter);
     uc_hook hook = 0;
@@ -366,7 +387,12 @@ struct meter *meter_attach(uc_engine *engine, const struct architecture *isa, de
     meter->isa = *isa;
     meter->decode = decode;
     meter->heartbeat.beat = beat;
-    meter->counts_cycles = counts_cycles;
+    if (model != NULL) {
+        meter->model = *model;
+    }
+    meter->pipeline.dual_issue = meter->model.dual_issue;
+    meter->branches.rules = meter->model.branches;
+    meter->memory.words_ahead = meter->model.words_ahead;
     meter->waits_for_memory = layout != NULL;
     if (layout != NULL) {
         meter->memory.layout = *layout;
@@ -374,7 +400,9 @@ struct meter *meter_attach(uc_engine *engine, const struct architecture *isa, de
     meter->profile = rows;
     meter->pending = rows + row_count;
     meter->row_count = row_count;
-    meter->previous = &NOTHING;
+    meter->nothing = NOTHING;
+    meter->previous = &meter->nothing;
+    reset_pipeline(&meter->pipeline);
     return meter;
 }
 
@@ -389,7 +417,10 @@ void meter_mark_flash(struct meter *meter, uint32_t first, uint32_t last)
 void meter_start(struct meter *meter, uint32_t watched, uint64_t calls_wanted, uint64_t limit)
 {
     meter->tally = (struct tally){.watched = watched, .calls_wanted = calls_wanted, .limit = limit};
-    meter->previous = &NOTHING;
+    meter->previous = &meter->nothing;
+    meter->sp = read_register(meter, meter->isa.sp);
+    reset_pipeline(&meter->pipeline);
+    reset_branches(&meter->branches);
     meter->heartbeat.next = 0;
     meter->conditional = 0;
     meter->loaded_from_flash = false;

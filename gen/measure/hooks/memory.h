@@ -1,19 +1,17 @@
 /*
- * How long the Cortex-M4 waits for its memory: the second part of docs/timing-model.md.
+ * How long a core waits for its memory: see "Memory" in docs/timing-model.md.
  *
  * Times are cycles since the start of the run. A read that starts at t with no wait states is
  * ready at t, since the core's own rules already pay for the cycle that it takes.
  */
-#ifndef MEMORY_M4_H
-#define MEMORY_M4_H
+#ifndef MEMORY_H
+#define MEMORY_H
 
 #include "cache.h"
 
 enum {
     PAGE_BITS = 10,
-    /* The core holds three words of code: the one that it executes, and these. */
-    WORDS_AHEAD = 2,
-    QUEUE = 4,
+    QUEUE = 4, /* More than any core's `words_ahead`, and the word that it executes. */
     SYSTEM_BUS_FETCH_CYCLES = 2
 };
 
@@ -22,7 +20,7 @@ enum {
 
 /* memory.py declares the same layout. */
 struct layout {
-    uint32_t wait_states, read_bytes, prefetch, ram_on_system_bus;
+    uint32_t wait_states, read_bytes, prefetch, ram_on_system_bus, shares_cache;
     struct geometry code_cache, data_cache;
 };
 
@@ -32,6 +30,7 @@ struct memory {
     uint64_t now;
 
     /* The core's fetches. */
+    uint32_t words_ahead;
     bool has_branched;
     bool on_system_bus;
     uint32_t last_word;      /* The last that it has asked for: an address over 4. */
@@ -142,16 +141,29 @@ static inline void restart_fetching(struct memory *memory, uint32_t address, uin
     }
 }
 
+/* A core that does not fetch ahead of a miss waits for all of it. */
+static inline unsigned miss_stall(struct memory *memory, uint32_t address, unsigned size)
+{
+    if (!is_flash(memory, address)) {
+        return 0;
+    }
+    uint64_t ready = fetch_from_flash(memory, address, memory->now);
+    return (unsigned)(fetch_from_flash(memory, address + size - 1, ready) - memory->now);
+}
+
 /* Extra cycles until the instruction at `address` is there to execute. */
 static inline unsigned fetch_stall(struct memory *memory, uint32_t address, unsigned size)
 {
     uint32_t needed = (address + size - 1) / 4;
 
-    if (memory->has_branched || memory->last_word - needed > WORDS_AHEAD) {
+    if (memory->words_ahead == 0) {
+        return miss_stall(memory, address, size);
+    }
+    if (memory->has_branched || memory->last_word - needed > memory->words_ahead) {
         restart_fetching(memory, address, needed);
     }
     uint64_t start = later(memory->now, *arrival_of(memory, needed));
-    while (memory->last_word != needed + WORDS_AHEAD) {
+    while (memory->last_word != needed + memory->words_ahead) {
         fetch_word(memory, later(start, *arrival_of(memory, memory->last_word)) + 1);
     }
     return (unsigned)(start - memory->now);
@@ -163,16 +175,17 @@ static inline unsigned load_stall(struct memory *memory, uint32_t address, unsig
     if (memory->layout.wait_states == 0) {
         return 0;
     }
+    struct cache *cache = memory->layout.shares_cache ? &memory->code : &memory->data;
     /* Without a cache, nothing holds the rest of a read for the next word. */
-    unsigned shift = memory->data.lines != 0 ? memory->read_shift : 2;
+    unsigned shift = cache->lines != 0 ? memory->read_shift : 2;
     uint64_t stall = 0;
 
     for (uint32_t read = address >> shift; read <= (address + bytes - 1) >> shift; read++) {
         uint64_t asked = memory->now + stall + read - (address >> shift);
-        if (!holds(&memory->data, read)) {
+        if (!holds(cache, read)) {
             stall += read_flash(memory, asked) - asked;
         }
-        keep(&memory->data, read);
+        keep(cache, read);
     }
     return (unsigned)stall;
 }
@@ -185,7 +198,8 @@ static inline void occupy_system_bus(struct memory *memory, unsigned words)
     if (!memory->on_system_bus) {
         return;
     }
-    for (uint32_t word = memory->last_word + 1 - WORDS_AHEAD; word <= memory->last_word; word++) {
+    for (uint32_t word = memory->last_word + 1 - memory->words_ahead; word <= memory->last_word;
+         word++) {
         uint64_t *arrival = arrival_of(memory, word);
         if (delay == 0 && *arrival > memory->now && *arrival <= memory->now + words) {
             delay = memory->now + words + 1 - *arrival;
