@@ -51,7 +51,8 @@ def pieces_of(message: Message) -> Iterator[bytes]:
     """A wrong type is refused at once, though nothing is read until the first piece is wanted."""
     if isinstance(message, str):
         raise TypeError("a message cannot be a str: encode it, or name a file with pathlib.Path")
-    if not isinstance(message, os.PathLike | _Readable | Iterable):
+    # Bytes come first, since testing for a protocol takes as long as verifying does.
+    if not isinstance(message, bytes | os.PathLike | _Readable | Iterable):
         raise TypeError(
             f"a message must be bytes, a path, a file or an iterable, not {type(message).__name__}"
         )
