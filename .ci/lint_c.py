@@ -21,6 +21,7 @@ from falconet.export.c_only import with_plain_primitives
 from falconet.hardware.driver import driver_parts
 from falconet.hardware.model import model_of
 from falconet.locations import ROOT, TARGETS
+from falconet.plan.arch import NAME as ARCH
 from falconet.plan.library import Plan, plan_library
 from falconet.spec.files import parse_spec
 from falconet.spec.model import SIGNERS
@@ -35,6 +36,8 @@ BUILDS: list[dict[str, object]] = [
     *({"target": "cortex-m4", "optimize": goal} for goal in ("speed", "size")),
     {"target": "cortex-m7-fpu"},
     {"target": "cortex-m7-fpu", "c_only": True},
+    *({"target": target} for target in ("cortex-m3", "cortex-m0plus", "rv32imc")),
+    {"target": "cortex-m0plus", "c_only": True},
 ]
 EXAMPLE_HEADERS = ("examples/board", "examples/secure-boot", "tests/examples/mcuboot")
 
@@ -66,6 +69,7 @@ def flags_for(plan: Plan, folder: Path) -> list[str]:
             Path(word).parent for word in libc.decode().split() if word.endswith("/string.h")
         )
         flags.append(f"-isystem{newlib}")
+    flags += core.freestanding_flags
     return flags if core.is_host else [*flags, f"--target={core.tools.clang_target}", *core.flags]
 
 
@@ -77,7 +81,7 @@ def tidy_jobs(scratch: Path) -> Iterator[tuple[Path, list[str]]]:
         c_only = keys.pop("c_only", False)
         plan = plan_library(parse_spec({"scheme": "falcon", "target": "host"} | keys))
         plan = with_driver(plan)
-        plan = plan if plan.spec.core.is_host else with_benchmark(plan)
+        plan = with_benchmark(plan) if plan.spec.core.files.get("counter") else plan
         plan = with_plain_primitives(plan) if c_only else plan
         flags = flags_for(plan, scratch / str(index))
         first_flags = first_flags or flags
@@ -86,7 +90,12 @@ def tidy_jobs(scratch: Path) -> Iterator[tuple[Path, list[str]]]:
         parts = [*plan.parts, *(part for group in plan.firmware.values() for part in group)]
         used = {TARGETS / file for part in parts for file in part.files}
         yield from ((path, flags) for path in sorted(used & waiting) if path.suffix == ".c")
-        waiting -= used
+        # A header is linted through a source that includes it, and all sources include these.
+        if any(
+            TARGETS / file in waiting for part in parts if part.name == ARCH for file in part.files
+        ):
+            yield TARGETS / "common/core/falconet_cleanup.c", flags
+        waiting -= used | {path.with_name("string.h") for path in used}
     if waiting:
         sys.exit(f"No build in {Path(__file__).name} uses: {', '.join(map(str, sorted(waiting)))}")
 

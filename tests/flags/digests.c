@@ -1,6 +1,6 @@
 /*
- * Prints a digest of each thing that the library makes, for comparing builds. On Arm it also holds
- * each call to its published stack bound, since a secret below that would not be wiped.
+ * Prints a digest of each thing that the library makes, for comparing builds. On a board it also
+ * holds each call to its published stack bound, since a secret below that would not be wiped.
  */
 #include "falconet.h"
 #include "falconet_board.h"
@@ -50,10 +50,16 @@ static void print_digest(const char *name, const void *data, size_t length)
 }
 
 #if defined(__arm__)
+#define READ_SP "mov %0, sp"
+#elif defined(__riscv)
+#define READ_SP "mv %0, sp"
+#endif
+
+#if defined(READ_SP)
 #define RUN(call, bound)                                                                           \
     do {                                                                                           \
         volatile uint32_t *top;                                                                    \
-        __asm__ volatile("mov %0, sp" : "=r"(top));                                                \
+        __asm__ volatile(READ_SP : "=r"(top));                                                     \
         ptrdiff_t depth = 1;                                                                       \
         for (; depth < PAINTED_WORDS; depth++) {                                                   \
             top[-depth] = PAINT;                                                                   \

@@ -5,7 +5,6 @@ import subprocess
 
 from falconet.emit.library import firmware_sources
 from falconet.export.folder import export_files, plan_export, write_export
-from falconet.locations import TARGETS
 from falconet.plan.library import plan_library
 from falconet.spec.cores import cores_by_cpu
 from falconet.spec.files import parse_spec
@@ -14,7 +13,6 @@ VERIFIER = {"operations": ["verify"]}
 M4_FLAGS = ("-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16")
 WARNINGS = ("-Wall", "-Wextra", "-pedantic", "-Werror")
 LINK_FLAGS = ("-nostartfiles", "-Wl,--gc-sections,--entry=falconet_reset")
-LINKER_SCRIPT = TARGETS / "thumb/mps2.ld"
 
 
 def spec_of(**keys):
@@ -40,13 +38,16 @@ def write(folder, files):
         (folder / name).write_text(text)
 
 
-def board_files():
-    """board.c and board.ld, for QEMU's MPS2 boards. What main returns is the exit status."""
-    files = firmware_sources(plan_library(spec_of(**VERIFIER)))["selftest"]
+def board_files(target="cortex-m4"):
+    """board.c and board.ld, for the core's board on QEMU. What main returns is the exit status."""
+    spec = spec_of(target=target, **VERIFIER)
+    firmware = firmware_sources(plan_library(spec))
+    files = firmware["hooks"] | firmware["selftest"]
+    del files["falconet_main.c"]
     return {
-        "board.c": files["falconet_mps2.c"],
-        "falconet_board.h": files["falconet_board.h"],
-        "board.ld": LINKER_SCRIPT.read_text(),
+        "board.c": "".join(text for name, text in files.items() if name.endswith(".c")),
+        **{name: text for name, text in files.items() if name.endswith(".h")},
+        "board.ld": spec.core.board.linker_script_path.read_text(),
     }
 
 
