@@ -31,8 +31,13 @@ def with_benchmark(plan: Plan, estimates: Estimates | None = None) -> Plan:
     spec = plan.spec
     if spec.core.is_host:
         raise InputError(
-            "--benchmark reads a Cortex-M's cycle counter, and this spec is for the host. "
+            "--benchmark reads a device's cycle counter, and this spec is for the host. "
             "There, use falconet bench."
+        )
+    if not spec.core.files["counter"]:
+        raise InputError(
+            f"--benchmark reads the core's cycle counter, and the {spec.core.title} has none. "
+            "Time the calls with one of your chip's timers."
         )
     names = ["benchmark.h", "benchmark.c", "benchmark_parts.h"]
     names += [f"benchmark_{name}.c" for name in ("line", *spec.operations)]

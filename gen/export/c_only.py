@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from falconet.errors import InputError
 from falconet.export.benchmark import DOUBLES, NO_DOUBLES
 from falconet.kernels.parts import Part
 from falconet.plan.arch import PLAIN_ARCH
@@ -29,6 +30,8 @@ def in_plain_c(spec: Spec) -> Spec:
 
 def with_plain_primitives(plan: Plan) -> Plan:
     """The plan with plain C in place of each file that has inline assembly."""
+    if plan.spec.core.isa == "riscv" and any(part.name == "benchmark" for part in plan.parts):
+        raise InputError("--benchmark needs assembly to read mcycle, so not --c-only. Drop one.")
     return replace(plan, parts=[_plain(part) for part in plan.parts])
 
 

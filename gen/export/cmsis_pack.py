@@ -6,6 +6,8 @@ from collections.abc import Mapping
 
 from falconet import __version__
 from falconet.export.contents import Library, Sdk, Texts
+from falconet.plan.requirements import kernel_features
+from falconet.spec.cores import cores
 from falconet.spec.model import Spec
 
 VENDOR = "Falconet"
@@ -19,8 +21,21 @@ def _adapt(spec: Spec) -> Spec:
     return spec
 
 
+def _accepted_cores(library: Library) -> list[str]:
+    """The attributes of an <accept> for each core that runs the kernels, in constant time."""
+    needed = kernel_features(library.plan) - {"fpu"}
+    return [
+        f'Dcore="Cortex-{cpu.removeprefix("cortex-").replace("plus", "+").upper()}"'
+        + (' Ddsp="DSP"' if "dsp" in needed & core.flags_without.keys() else "")
+        for core in cores().values()
+        if core.isa == "thumb" and needed <= core.features and core not in library.unsafe_cores
+        for cpu in core.cpus
+    ]
+
+
 def _layout(library: Library) -> Texts:
-    return library.tree() | {f"{VENDOR}.{library.name}.pdsc": library.render("pdsc", vendor=VENDOR)}
+    description = library.render("pdsc", vendor=VENDOR, accepted=_accepted_cores(library))
+    return library.tree() | {f"{VENDOR}.{library.name}.pdsc": description}
 
 
 def _pack(library: Library, files: Mapping[str, bytes]) -> dict[str, bytes]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from falconet.plan.arch import PLAIN_ARCH
 from falconet.plan.library import Plan
-from falconet.spec.cores import cores
+from falconet.spec.cores import Core, cores
 
 # In the feature macros of the Arm C Language Extensions, and of the RISC-V C API.
 NO_CORTEX_M = "!defined(__ARM_ARCH_PROFILE) || __ARM_ARCH_PROFILE != 'M'"
@@ -22,12 +22,33 @@ OTHER_COMPILER = "!defined(__GNUC__)"
 # Only `falconet check` defines it, so that its tracker gives the verdict on timing.
 UNCHECKED = "!defined(FALCONET_TIMING_IS_CHECKED)"
 
-# What assembly of an ISA needs, by the first of these features that it uses. None is any.
-_CORES_FOR_ASSEMBLY = (
-    ("thumb", "dsp", NO_DSP, "a Cortex-M4, M7, M33 or M55 with DSP"),
-    ("thumb", "thumb2", NO_THUMB2, "a Cortex-M with Thumb-2, such as the M3 or M4"),
-    ("thumb", None, NO_CORTEX_M, "a Cortex-M"),
-    ("riscv", None, NO_RV32IM, "RV32IM"),
+
+@dataclass(frozen=True)
+class KernelNeed:
+    """Assembly of this `isa` that uses this `feature` (None is any) runs only on some `cores`.
+
+    `lacking` is the condition for #if on all others, and `kconfig` Zephyr's for those cores.
+    """
+
+    isa: str
+    feature: str | None
+    cores: str
+    lacking: str
+    kconfig: str
+
+
+# The first that applies counts.
+KERNEL_NEEDS = (
+    KernelNeed(
+        "thumb",
+        "dsp",
+        "a Cortex-M4, M7, M33 or M55 with DSP",
+        NO_DSP,
+        "CPU_CORTEX_M4 || CPU_CORTEX_M7 || ARMV8_M_DSP",
+    ),
+    KernelNeed("thumb", "thumb2", "a Cortex-M with Thumb-2", NO_THUMB2, "ARMV7_M_ARMV8_M_MAINLINE"),
+    KernelNeed("thumb", None, "a Cortex-M", NO_CORTEX_M, "CPU_CORTEX_M"),
+    KernelNeed("riscv", None, "RV32I with the M extension", NO_RV32IM, "RISCV && !64BIT"),
 )
 
 
@@ -44,40 +65,41 @@ def refusals(plan: Plan) -> list[Refusal]:
     return [*_timing_refusals(plan), *_kernel_refusals(plan)]
 
 
-def assembly_features(plan: Plan) -> frozenset[str] | None:
-    """What the core must have to run the plan's assembly and its native binary64. None if plain."""
-    modules = [part.assembly for part in plan.parts if part.assembly is not None]
-    native = plan.uses_fpu_arithmetic
-    if plan.spec.core.is_host or not (modules or native):
-        return None
-    return frozenset(("dsp", "fpu") if native else ()).union(*(one.features for one in modules))
+def kernel_features(plan: Plan) -> frozenset[str]:
+    """What a device must have to run the plan's assembly and its native binary64."""
+    native = ("dsp", "fpu", "binary64") if plan.uses_fpu_arithmetic else ()
+    return frozenset(native).union(*(p.assembly.features for p in plan.parts if p.assembly))
 
 
-def cores_for_assembly(plan: Plan) -> tuple[str, str] | None:
-    """The condition under which the kernels cannot run, and the cores on which they can."""
-    features = assembly_features(plan)
-    if features is None:
+def kernel_need(plan: Plan) -> KernelNeed | None:
+    """None for the host, and where all kernels are portable C."""
+    has_assembly = any(part.assembly for part in plan.parts)
+    if plan.spec.core.is_host or not (has_assembly or plan.uses_fpu_arithmetic):
         return None
-    return next(
-        (condition, words)
-        for isa, feature, condition, words in _CORES_FOR_ASSEMBLY
-        if isa == plan.spec.core.isa and (feature is None or feature in features)
-    )
+    applying = (None, *kernel_features(plan))
+    return next(n for n in KERNEL_NEEDS if n.isa == plan.spec.core.isa and n.feature in applying)
+
+
+def unsafe_cores(plan: Plan) -> list[Core]:
+    """Those on which the plan's portable C would not be constant time.
+
+    A verifier has no secret, and the plain primitives choose by themselves what is safe.
+    """
+    if plan.spec.operations == ("verify",) or PLAIN_ARCH in plan.parts:
+        return []
+    return [core for core in cores().values() if not core.hazards <= plan.spec.core.hazards]
 
 
 def _timing_refusals(plan: Plan) -> list[Refusal]:
-    """A verifier has no secret. The plain primitives choose by themselves what is safe."""
     if plan.spec.operations == ("verify",):
         return []
-    avoided = plan.spec.core.hazards
-    unsafe = [core for core in cores().values() if not core.hazards <= avoided]
     found = [
         Refusal(
             f"{UNCHECKED} && ({core.preprocessor_test})",
             f"These sources are not constant time on the {core.title}, or a core like it. "
             f"Set target = '{core.name}' in the spec.",
         )
-        for core in ([] if PLAIN_ARCH in plan.parts else unsafe)
+        for core in unsafe_cores(plan)
     ]
     message = (
         "Without a multiplier, these sources are not constant time. "
@@ -87,21 +109,20 @@ def _timing_refusals(plan: Plan) -> list[Refusal]:
 
 
 def _kernel_refusals(plan: Plan) -> list[Refusal]:
-    features, needed = assembly_features(plan), cores_for_assembly(plan)
-    if features is None or needed is None:
+    need = kernel_need(plan)
+    if need is None:
         return []
     native = plan.uses_fpu_arithmetic
     pins = ", ".join(f"{name} = 'c'" for name, kind in plan.kernels.items() if kind.variant != "c")
     plain_c = f"set {pins} under [kernels] in the spec."
     emulated = "binary64 = 'assembly' under [kernels]"
-    condition, words = needed
     advice = "Check the compiler's flags and the spec's target"
-    found = [Refusal(condition, f"These kernels need {words}. {advice}, or {plain_c}")]
+    found = [Refusal(need.lacking, f"These kernels need {need.cores}. {advice}, or {plain_c}")]
     if plan.spec.core.isa == "thumb":
         found.append(
             Refusal(BIG_ENDIAN, f"These kernels are little-endian. For this core, {plain_c}")
         )
-    if "fpu" in features:
+    if "fpu" in kernel_features(plan):
         cure = "float_abi = 'soft'" + (f", and {emulated}," if native else "")
         found.append(
             Refusal(

@@ -23,7 +23,9 @@ from support.shared import shared_path
 SOFT = {"float_abi": "soft", **VERIFIER}
 FPU_REGISTERS = {"operations": ["sign"]}
 NATIVE = {"target": "cortex-m7-fpu", "operations": ["sign"]}
-PACKS = [SOFT, FPU_REGISTERS | {"prefix": "b"}, NATIVE, {"c_only": True, **VERIFIER}]
+M3_SIGNER = {"target": "cortex-m3", "degree": 16, "operations": ["sign"]}
+M33_SIGNER = M3_SIGNER | {"target": "cortex-m33", "dsp": False, "fpu": "none"}
+PACKS = [SOFT, M3_SIGNER, FPU_REGISTERS | {"prefix": "b"}, NATIVE, {"c_only": True, **VERIFIER}]
 
 
 class TestCmsisPack:
@@ -57,12 +59,15 @@ class TestCmsisPack:
             (SOFT, "m4 m4f m7-sp m7-dp m33"),
             (FPU_REGISTERS, "m4f m7-sp m7-dp m33"),
             (NATIVE, "m7-dp"),
-            (PACKS[-1], "m3 m4 m4f m7-sp m7-dp m33 m33-plain m4f-iar"),
+            (M3_SIGNER, "m3 m4 m4f m7-sp m7-dp m33 m33-plain"),
+            (M33_SIGNER, "m4 m4f m7-sp m7-dp m33 m33-plain"),
+            (PACKS[-1], "m0+ m3 m4 m4f m7-sp m7-dp m33 m33-plain m4f-iar"),
         ],
     )
     def test_its_conditions_pick_the_devices(self, tmp_path, keys, usable):
         package = self.description(tmp_path, keys)
         devices = {
+            "m0+": "Cortex-M0+ NO_FPU NO_DSP GCC",
             "m3": "Cortex-M3 NO_FPU NO_DSP GCC",
             "m4": "Cortex-M4 NO_FPU DSP GCC",
             "m4f": "Cortex-M4 SP_FPU DSP CLANG",
@@ -91,7 +96,7 @@ class TestZephyr:
     SYMBOLS = (
         *HARDWARE,
         *("CPU_HAS_FPU_DOUBLE_PRECISION", "FPU", "FPU_SHARING"),
-        *("MULTITHREADING", "NO_OPTIMIZATIONS"),
+        *("MULTITHREADING", "NO_OPTIMIZATIONS", "ARMV7_M_ARMV8_M_MAINLINE"),
     )
 
     def configure(self, folder, chosen):
@@ -107,6 +112,8 @@ class TestZephyr:
         ("keys", "hardware", "enabled", "sharing"),
         [
             (SOFT, "", "n", "n"),
+            (M3_SIGNER, "", "n", "n"),
+            (M3_SIGNER, "ARMV7_M_ARMV8_M_MAINLINE", "y", "n"),
             (SOFT, "ARMV8_M_DSP CPU_HAS_FPU", "y", "n"),
             (FPU_REGISTERS, "CPU_CORTEX_M4", "n", "n"),
             (FPU_REGISTERS, "CPU_CORTEX_M4 CPU_HAS_FPU", "y", "y"),

@@ -1,4 +1,4 @@
-/* Times this library on a Cortex-M board. For development: leave it out of a product. */
+/* Times this library on a board. For development: leave it out of a product. */
 #ifndef FALCONET_BENCHMARK_H
 #define FALCONET_BENCHMARK_H
 
@@ -15,11 +15,11 @@ typedef enum {
 } falconet_benchmark_result;
 
 /*
- * Run the self-test, time each operation by the DWT's cycle counter, and print the cycles beside
+ * Run the self-test, time each operation by the core's cycle counter, and print the cycles beside
  * Falconet's estimates. `print` gets whole lines, each ending in "\n", and never during a timing.
  * Unless the result is FALCONET_BENCHMARK_DONE, the last line says why.
  *
- * Requires: privileged mode; one caller at a time, as the work area is static.
+ * Requires: privileged mode, or machine mode; one caller at a time, as the work area is static.
  * Ensures:  the counter is left running, and is never reset.
  * Timing:   interrupts are left as they are, and their time is counted.
  */
