@@ -1,18 +1,25 @@
 """Register allocation by graph colouring."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from falconet.asm.code import Assignment, BuilderError, Form, Goal, Reg, Registers, Transfer
+from falconet.asm.code import (
+    Assignment,
+    BuilderError,
+    Form,
+    Goal,
+    Instruction,
+    Reg,
+    Registers,
+    Transfer,
+)
 from falconet.asm.encoding import Encoding
 from falconet.asm.liveness import Liveness
 from falconet.asm.timing import Timing
 
 ATTEMPTS = 60
-# Bounds the variables visited while polishing, and so the time that a long kernel takes.
-POLISH_EFFORT = 150_000
 
 
 @dataclass(eq=False)
@@ -23,53 +30,84 @@ class Wish:
     forms: Sequence[Form]
 
 
+def cycle_weight(step: Instruction, goal: Goal) -> int:
+    """What a cycle at this place is worth, where a shorter encoding is worth 1."""
+    return 8 << 3 * min(step.depth, 3) if goal == "speed" else 1
+
+
 class Constraints:
-    """Dictionaries stand in for sets throughout, so that the order of visits repeats."""
+    """What ties some `variables`, which draw on the same registers, to each other.
+
+    With a `room`, it is an error if more than that many are live at once. Dictionaries stand in
+    for sets throughout, so that the order of visits repeats.
+    """
+
+    LISTS_ASCEND = True
 
     def __init__(
-        self, liveness: Liveness, room: int, encoding: Encoding, timing: Timing, goal: Goal
+        self, liveness: Liveness, variables: Sequence[Reg], room: int | None = None
     ) -> None:
-        self.variables = liveness.variables
-        self.conflicts: dict[Reg, dict[Reg, None]] = {reg: {} for reg in self.variables}
+        self.liveness, self.variables = liveness, variables
+        self.conflicts: dict[Reg, dict[Reg, None]] = {reg: {} for reg in variables}
         # (other, distance): in a register list, `other` comes that many places later.
         self.order: dict[Reg, list[tuple[Reg, int]]] = defaultdict(list)
         self.copies: dict[Reg, list[Reg]] = defaultdict(list)
         self.wishes: dict[Reg, list[Wish]] = defaultdict(list)
         self.pressure = 0
 
-        wide_stalls = False
+        conflicts, among = self.conflicts, liveness.set_of(variables)
         for step in liveness.code:
-            live = liveness.after(step)
-            copied = step.uses if step.is_copy else ()
-            for result in step.defs:
-                for other in (*live, *step.defs):
-                    if other not in copied:
-                        self._separate(result, other)
-            for a, b in combinations(step.apart, 2):
+            defs = [reg for reg in step.defs if reg in conflicts]
+            for a, b in combinations(filter(conflicts.__contains__, step.apart), 2):
                 self._separate(a, b)
-            needed = dict.fromkeys(reg for reg in (*live, *step.defs) if reg not in copied)
+            if not defs:
+                continue
+            copied = step.uses if step.is_copy else ()
+            live = (*liveness.after(step, among), *defs)
+            needed = dict.fromkeys(reg for reg in live if reg not in copied)
+            for result in defs:
+                for other in needed:
+                    self._separate(result, other)
             self.pressure = max(self.pressure, len(needed))
-            if len(needed) > room:
+            if room is not None and len(needed) > room:
                 names = ", ".join(reg.name for reg in needed if reg.name) or "none"
                 raise BuilderError(
                     f"out of registers at {step.origin}: {len(needed)} values are live at "
                     f"{step.mnemonic}, and {room} registers exist (named values: {names})"
                 )
-            if step.operands and isinstance(step.operands[0], Transfer):
-                for (i, a), (j, b) in combinations(enumerate(step.operands[0].registers), 2):
-                    self.order[a].append((b, j - i))
-                    self.order[b].append((a, i - j))
 
-            cycle = 8 << 3 * min(step.depth, 3) if goal == "speed" else 1
+    def add_wishes(self, encoding: Encoding, timing: Timing, goal: Goal) -> None:
+        """Note the copies, the register lists and the short encodings."""
+        wide_stalls = False
+        for step in self.liveness.code:
+            if not all(reg in self.conflicts for reg in (*step.defs, *step.uses)):
+                continue
+            cycle = cycle_weight(step, goal)
+            if step.operands and isinstance(step.operands[0], Transfer):
+                self._add_list(step.operands[0].registers, cycle)
             if step.is_copy:
                 (a,), (b,) = step.defs, step.uses
                 self.copies[a].append(b)
                 self.copies[b].append(a)
                 self._wish(4 * cycle, [Form(same=(a, b))])
             else:
-                forms = encoding.forms(step, liveness.flags_after(step))
+                forms = encoding.forms(step, self.liveness.flags_after(step))
                 self._wish(cycle if wide_stalls else 1, forms)
             wide_stalls = timing.wide_stalls_after(step)
+
+    def check_pins(self, registers: Registers) -> None:
+        for reg in self.variables:
+            if reg.pin is not None and any(other.pin == reg.pin for other in self.conflicts[reg]):
+                name = registers.names[reg.pin]
+                raise BuilderError(f"two live values need {name}, from {self.origin(reg)}")
+
+    def origin(self, reg: Reg) -> str:
+        return next(step.origin for step in self.liveness.code if reg in (*step.defs, *step.uses))
+
+    def _add_list(self, registers: Sequence[Reg], cycle: int) -> None:
+        for (i, a), (j, b) in combinations(enumerate(registers), 2):
+            self.order[a].append((b, j - i))
+            self.order[b].append((a, i - j))
 
     def _separate(self, a: Reg, b: Reg) -> None:
         if a is not b:
@@ -82,6 +120,11 @@ class Constraints:
 
 
 class Colouring:
+    # The most variables that trade registers to free one.
+    LONGEST_TRADE: int | None = None
+    # Bounds the variables visited while polishing, and so the time that a long kernel takes.
+    POLISH_EFFORT = 150_000
+
     def __init__(self, constraints: Constraints, palette: Sequence[int]) -> None:
         self.rules = constraints
         self.palette = sorted(palette)
@@ -97,9 +140,8 @@ class Colouring:
         return None
 
     def _colour(self, reg: Reg) -> bool:
-        hinted = [self.of[other] for other in self.rules.copies[reg] if other in self.of]
-        choices = [number for number in (*hinted, *self.palette) if self._in_order(reg, number)]
         taken = {self.of.get(other) for other in self.rules.conflicts[reg]}
+        choices = self._choices(reg, taken)
         for number in choices:
             if number not in taken:
                 self.of[reg] = number
@@ -110,7 +152,11 @@ class Colouring:
             holders = [other for other in self.rules.conflicts[reg] if self.of.get(other) == number]
             for spare in self.palette:
                 del self.of[reg]
-                chain = self._chain(holders, number, spare) if spare != number else None
+                chain = (
+                    self._chain(holders, number, spare, self.LONGEST_TRADE)
+                    if spare != number
+                    else None
+                )
                 self.of[reg] = number
                 if chain and not any(
                     other in chain and self.of[other] == spare
@@ -121,6 +167,11 @@ class Colouring:
                     self._exchange(chain, number, spare)
             del self.of[reg]
         return False
+
+    def _choices(self, reg: Reg, taken: Container[int | None]) -> Sequence[int]:
+        """The registers to try, the best first."""
+        hinted = [self.of[other] for other in self.rules.copies[reg] if other in self.of]
+        return [number for number in (*hinted, *self.palette) if self._in_order(reg, number)]
 
     def _in_order(self, reg: Reg, number: int) -> bool:
         for other, distance in self.rules.order.get(reg, ()):
@@ -172,7 +223,7 @@ class Colouring:
         while improved:
             improved = False
             for reg in candidates:
-                if self.effort > POLISH_EFFORT:
+                if self.effort > self.POLISH_EFFORT:
                     return
                 if self._granted(wishes[reg]) < sum(wish.weight for wish in wishes[reg]):
                     for number in self.palette:
@@ -204,14 +255,11 @@ def allocate(
 
     Registers are taken into use in the order of `palette`.
     """
-    rules = Constraints(liveness, len(palette), encoding, timing, goal)
+    rules = Constraints(liveness, liveness.variables, len(palette))
+    rules.add_wishes(encoding, timing, goal)
+    rules.check_pins(registers)
     pinned = dict.fromkeys(reg.pin for reg in rules.variables if reg.pin is not None)
     preference = list(dict.fromkeys((*registers.arguments, *pinned, *palette)))
-    for reg in rules.variables:
-        if reg.pin is not None and any(other.pin == reg.pin for other in rules.conflicts[reg]):
-            raise BuilderError(
-                f"two live values need {registers.names[reg.pin]}, from {_origin(liveness, reg)}"
-            )
 
     stuck = None
     for size in range(max(rules.pressure, len({*registers.arguments, *pinned})), len(palette) + 1):
@@ -222,30 +270,25 @@ def allocate(
             stuck = colouring.fill((*urgent, *rules.variables))
             if stuck is None:
                 colouring.polish()
-                _check(rules, palette, colouring.of)
+                check(rules, palette, colouring.of)
                 return colouring.of
             urgent.insert(0, stuck)
     assert stuck is not None
     raise BuilderError(
-        f"out of registers for the value from {_origin(liveness, stuck)}: pins, calls, register "
+        f"out of registers for the value from {rules.origin(stuck)}: pins, calls, register "
         "lists or values updated in place leave none free; a copy with mov may help"
     )
 
 
-def _origin(liveness: Liveness, reg: Reg) -> str:
-    return next(step.origin for step in liveness.code if reg in step.defs or reg in step.uses)
-
-
-def _check(rules: Constraints, palette: Sequence[int], assignment: Assignment) -> None:
+def check(rules: Constraints, palette: Sequence[int], assignment: Assignment) -> None:
     """Check the result against the constraints, trusting nothing of the search."""
-    for reg in rules.variables:
-        number = assignment[reg]
+    for reg, number in assignment.items():
         if (
             number not in palette
             or reg.pin not in (None, number)
-            or any(assignment[other] == number for other in rules.conflicts[reg])
+            or any(assignment.get(other) == number for other in rules.conflicts[reg])
         ):
             raise BuilderError("the allocator gave one register to two live values")
-        for other, distance in rules.order.get(reg, ()):
+        for other, distance in rules.order.get(reg, ()) if rules.LISTS_ASCEND else ():
             if (assignment[other] - number) * distance <= 0:
                 raise BuilderError("a register list does not ascend; check its pins")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, IntFlag, auto
-from typing import Literal
+from typing import Any, Literal
 
 WORD = 0xFFFFFFFF
 
@@ -56,6 +56,18 @@ class Reg:
     name: str = ""
     pin: int | None = None
     points_to_flash: bool = False
+
+
+@dataclass(eq=False)
+class Outer(Reg):
+    """A variable outside the registers that computation uses, such as in Armv6-M's r8 to r12."""
+
+
+@dataclass(eq=False)
+class Home(Outer):
+    """Where a stashed or spilled value waits: an outer register if one is free, or a stack word."""
+
+    on_stack: bool = False
 
 
 class Modifier:
@@ -116,7 +128,7 @@ class Transfer:
     writeback: bool
 
 
-Operand = Reg | int | str | Modifier | Memory | Transfer | Label | Slot
+Operand = Reg | int | str | Modifier | Memory | Transfer | Label | Slot | Frame
 Assignment = Mapping[Reg, int]
 
 
@@ -126,7 +138,8 @@ class Instruction:
 
     `kills` are the flags that it is sure to overwrite. The registers in `apart` must all differ.
     `depth` counts the loops and subroutines around it, and `notes` are the comment lines above it.
-    One that is `fixed` keeps its place. In every instruction set, a copy is called mov.
+    One that is `fixed` keeps its place. One that is `repeatable` makes a constant so cheaply that
+    it is run again rather than have its result spilled. In every instruction set, a copy is mov.
     """
 
     mnemonic: str
@@ -140,10 +153,33 @@ class Instruction:
     flow: Flow = Flow.NEXT
     loads: bool = False
     fixed: bool = False
+    repeatable: bool = False
     comment: str = ""
     notes: list[str] = field(default_factory=list)
     depth: int = 0
     origin: str = ""
+
+    def renamed(self, names: Mapping[Reg, Reg]) -> "Instruction":
+        def each(registers: tuple[Reg, ...]) -> tuple[Reg, ...]:
+            return tuple(names.get(reg, reg) for reg in registers)
+
+        def rename(operand: Any) -> Any:
+            match operand:
+                case Reg():
+                    return names.get(operand, operand)
+                case Memory(base, offset, mode, scale, size):
+                    return Memory(rename(base), rename(offset), mode, scale, size)
+                case Transfer(base, registers, writeback):
+                    return Transfer(rename(base), each(registers), writeback)
+            return operand
+
+        step = self.copy()
+        step.operands = tuple(map(rename, self.operands))
+        step.defs, step.uses, step.apart = each(self.defs), each(self.uses), each(self.apart)
+        return step
+
+    def copy(self) -> "Instruction":
+        return Instruction(**vars(self))
 
     @property
     def target(self) -> Label:
@@ -186,6 +222,10 @@ class Form:
 
 # Instructions, each with the flags that are read after it.
 Code = list[tuple[Instruction, Flags]]
+
+
+def move(result: Reg, source: Reg) -> Instruction:
+    return Instruction("mov", (result, source), (result,), (source,))
 
 
 def registers_in(*operands: object) -> tuple[Reg, ...]:

@@ -4,7 +4,6 @@ import inspect
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import ClassVar
 
 from falconet.asm.code import (
@@ -19,18 +18,9 @@ from falconet.asm.code import (
     Registers,
     Slot,
     Table,
-    registers_in,
 )
+from falconet.asm.program import Program, Subroutine
 from falconet.asm.words import Words
-
-
-@dataclass(eq=False)
-class Subroutine:
-    """Code that shares its caller's variables. `link` holds the return address."""
-
-    entry: Label
-    link: Reg
-    code: list[Instruction]
 
 
 class Kernel(Words):
@@ -41,6 +31,7 @@ class Kernel(Words):
     JUMP: ClassVar[str]
     CALL: ClassVar[str]
     JUMP_TO_REGISTER: ClassVar[str]
+    LINK_VARIABLE: ClassVar[type[Reg]] = Reg
 
     def __init__(self, name: str, *, optimize: Goal = "speed", doc: str = "") -> None:
         self.name = name
@@ -56,6 +47,10 @@ class Kernel(Words):
         self._labels = 0
         self._depth = 0
 
+    @property
+    def program(self) -> Program:
+        return Program(self.parameters, self.code, self.subroutines)
+
     def emit(self, instruction: Instruction) -> None:
         if len(set(instruction.apart)) < len(instruction.apart):
             raise BuilderError(f"{instruction.mnemonic} needs different registers at {_origin()}")
@@ -67,31 +62,6 @@ class Kernel(Words):
     def comment(self, text: str) -> None:
         """Put comment lines above the next instruction."""
         self._notes += inspect.cleandoc(text).splitlines()
-
-    def raw(
-        self,
-        mnemonic: str,
-        *operands: Reg | int | str,
-        writes: Sequence[Reg] = (),
-        updates: Sequence[Reg] = (),
-        comment: str = "",
-    ) -> None:
-        """A 32-bit instruction that the table lacks. Registers not in `writes` are read."""
-        uses = tuple(reg for reg in registers_in(*operands) if reg not in writes)
-        defs = (*writes, *updates)
-        # The blank hides the mnemonic from the width pass.
-        self.emit(
-            Instruction(
-                mnemonic + " ",
-                operands,
-                defs,
-                uses + tuple(updates),
-                reads=Flags.ALL,
-                apart=tuple(dict.fromkeys(defs + uses)),
-                fixed=True,
-                comment=comment,
-            )
-        )
 
     # Values
 
@@ -246,7 +216,7 @@ class Kernel(Words):
     def subroutine(self, name: str) -> Iterator[Subroutine]:
         """Describe code that is placed after the function and reached with call()."""
         outer = self.code, self._notes, self._depth
-        routine = Subroutine(self.label(name), Reg("return address"), [])
+        routine = Subroutine(self.label(name), self.LINK_VARIABLE("return address"), [])
         self.code, self._notes, self._depth = routine.code, [], 1
         self.place(routine.entry)
         arrival = Reg(pin=self.registers.link)

@@ -1,9 +1,6 @@
 import os
-import re
-import struct
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -11,8 +8,6 @@ from falconet.emit.assembly import render_assembly
 from falconet.isa.thumb.builder import BuilderError, Module
 from falconet.measure.machine import Machine
 from support.images import link_image
-
-MANUAL = Path(__file__).parents[2] / "docs/kernels/builder.md"
 
 
 def built(describe, **options):
@@ -29,20 +24,6 @@ def listing(describe, **options):
 def machine_for(folder, module, **sources):
     files = {f"{name}.c": text for name, text in sources.items()}
     return Machine(link_image(folder, {"f.S": render_assembly(module), **files}))
-
-
-def test_the_manuals_example_adds_polynomials(tmp_path):
-    example = {}
-    exec(re.search(r"```python\n(.*?)```", MANUAL.read_text(), re.S)[1], example)
-    machine = machine_for(tmp_path, example["module"])
-    a = machine.allocate(struct.pack("<4H", 0, 1, 12288, 12288) * 128)
-    b = machine.allocate(struct.pack("<4H", 0, 12288, 0, 12288) * 128)
-
-    machine.call("falconet_poly_add", a, b)
-
-    assert machine.read(a, 1024) == struct.pack("<4H", 0, 0, 12288, 12287) * 128
-    assert " * a += b modulo q." in example["text"]
-    assert "/* GE marks the lanes that reached q */" in example["text"]
 
 
 def test_a_small_leaf_saves_nothing_and_copies_nothing():

@@ -1,6 +1,18 @@
 """What a description for Thumb-2 writes to."""
 
-from falconet.asm.code import WORD, BuilderError, Frame, Goal, Instruction, Reg, Table
+from collections.abc import Sequence
+
+from falconet.asm.code import (
+    WORD,
+    BuilderError,
+    Flags,
+    Frame,
+    Goal,
+    Instruction,
+    Reg,
+    Table,
+    registers_in,
+)
 from falconet.isa.thumb.builder.control import Control
 from falconet.isa.thumb.builder.instructions import Instructions
 from falconet.isa.thumb.builder.operands import is_immediate
@@ -13,6 +25,31 @@ class Kernel(Instructions, Control):
         super().__init__(name, optimize=optimize, doc=doc)
         self.fpu_registers = fpu_registers
         self.has_doubles = False
+
+    def raw(
+        self,
+        mnemonic: str,
+        *operands: Reg | int | str,
+        writes: Sequence[Reg] = (),
+        updates: Sequence[Reg] = (),
+        comment: str = "",
+    ) -> None:
+        """A 32-bit instruction that the table lacks. Registers not in `writes` are read."""
+        uses = tuple(reg for reg in registers_in(*operands) if reg not in writes)
+        defs = (*writes, *updates)
+        # The blank hides the mnemonic from the width pass.
+        self.emit(
+            Instruction(
+                mnemonic + " ",
+                operands,
+                defs,
+                uses + tuple(updates),
+                reads=Flags.ALL,
+                apart=tuple(dict.fromkeys(defs + uses)),
+                fixed=True,
+                comment=comment,
+            )
+        )
 
     def constant(self, value: int, *, into: Reg | None = None, comment: str = "") -> Reg:
         """Any 32-bit value, in one or two instructions that leave live flags alone."""

@@ -44,7 +44,7 @@ class Module(ModuleOf[Kernel]):
         encoding, timing, goal = Thumb2(), self.timing, kernel.optimize
         place_slots(kernel)
         doubles = _place_doubles(kernel) if kernel.has_doubles else {}
-        liveness = Liveness(kernel)
+        liveness = Liveness(kernel.program)
         assignment = allocate(liveness, REGISTERS, PALETTES[goal], encoding, timing, goal)
         stack = Stack(kernel, assignment, doubles)
         steps = reorder(list(_complete(liveness, assignment, stack)), assignment, encoding, timing)
@@ -55,7 +55,7 @@ class Module(ModuleOf[Kernel]):
 
 def _place_doubles(kernel: Kernel) -> Assignment:
     """Allocate the FPU's variables, and hide them from the passes that follow."""
-    liveness = Liveness(kernel)
+    liveness = Liveness(kernel.program)
     doubles = allocate_doubles(liveness)
     for step in liveness.code:
         step.defs = tuple(reg for reg in step.defs if reg not in doubles)
