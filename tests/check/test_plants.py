@@ -165,7 +165,12 @@ PLANTS = {
         "rv32", "riscv_wiping.h", ", a6, a7, t3, t4, t5, t6", "", "wiping", words="secret in "
     ),
     "vector registers not cleared": Plant(
-        "host", "cleanup.c", "    clear_vector_registers()\n", "\n", "wiping", words="vector"
+        "host",
+        "host_wiping.h",
+        "    falconet_clear_vector_registers()\n",
+        "\n",
+        "wiping",
+        words="vector",
     ),
     # Nothing that calls this kernel keeps a value in s31, so no result is wrong.
     "clobbered register": Plant(

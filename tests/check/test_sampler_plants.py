@@ -94,7 +94,7 @@ def wrong_sign(folder, level):
     fft_size = folder.plan.spec.degree >> level + 1
     bug = (
         f"if (fft_size == {fft_size}) {{ l10_adj.re = falconet_f64_neg(l10_adj.re); "
-        "l10_adj.im = falconet_f64_neg(l10_adj.im); }}"
+        "l10_adj.im = falconet_f64_neg(l10_adj.im); }"
     )
     return planted(folder, "passes.c", r"(?=g01\[j\] = l10_adj;)", bug)
 

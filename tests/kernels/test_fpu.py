@@ -193,7 +193,7 @@ def test_leaves_at_and_beyond_the_ends_of_their_range(kernel, portable, store, h
 def test_key_generation_alone_takes_only_the_transforms():
     plan = plan_for({"binary64": "native", "fpu": "assembly"}, operations=["keygen"])
     files = library_sources(plan)
-    assert re.findall(r"\.global falconet_(\w+)", files["falconet_fpu.S"]) == [
+    assert re.findall(r"\.global falconet_(\w+)", files["falconet_fpu_fft.S"]) == [
         "fft",
         "inverse_fft",
         "fft_of_small",
@@ -206,5 +206,5 @@ def test_key_generation_alone_takes_only_the_transforms():
 )
 def test_portable_c_serves_when_the_kernels_cannot_or_may_not(keys):
     files = library_sources(plan_for(keys))
-    assert "falconet_fpu.S" not in files
+    assert not {"falconet_fpu.S", "falconet_fpu_fft.S"} & files.keys()
     assert {"falconet_fft.c", "falconet_passes.c", "falconet_bottom.c"} <= set(files)
