@@ -1,9 +1,11 @@
 """What a description writes to: values, loops, calls and the stack."""
 
 import inspect
+import traceback
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from types import FrameType
 from typing import ClassVar
 
 from falconet.asm.code import (
@@ -53,10 +55,10 @@ class Kernel(Words):
 
     def emit(self, instruction: Instruction) -> None:
         if len(set(instruction.apart)) < len(instruction.apart):
-            raise BuilderError(f"{instruction.mnemonic} needs different registers at {_origin()}")
+            raise BuilderError(f"{instruction.mnemonic} needs different registers")
         instruction.notes, self._notes = self._notes, []
         instruction.depth = self._depth
-        instruction.origin = _origin()
+        instruction.origin = _origin(traceback.walk_stack(inspect.currentframe()))
         self.code.append(instruction)
 
     def comment(self, text: str) -> None:
@@ -271,9 +273,19 @@ class Kernel(Words):
 _NOT_DESCRIPTIONS = ("falconet.asm.", "falconet.isa.", "contextlib")
 
 
-def _origin() -> str:
-    """The line of the description that is being run, for error messages."""
-    frame = inspect.currentframe()
-    while frame and frame.f_globals.get("__name__", "").startswith(_NOT_DESCRIPTIONS):
-        frame = frame.f_back
-    return f"{frame.f_code.co_filename.rpartition('/')[2]}:{frame.f_lineno}" if frame else ""
+def _origin(calls: Iterable[tuple[FrameType, int]]) -> str:
+    """The innermost line of a description among the calls, for error messages."""
+    for frame, line in calls:
+        if not frame.f_globals.get("__name__", "").startswith(_NOT_DESCRIPTIONS):
+            return f"{frame.f_code.co_filename.rpartition('/')[2]}:{line}"
+    return ""
+
+
+@contextmanager
+def naming_the_line() -> Iterator[None]:
+    """Add the description's line to an error that it runs into."""
+    try:
+        yield
+    except BuilderError as error:
+        origin = _origin(reversed(list(traceback.walk_tb(error.__traceback__))))
+        raise BuilderError(f"{error}, at {origin}") from error

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Concatenate, Generic, ParamSpec, TypeVar
 
 from falconet.asm.code import BuilderError, Flow, Table
-from falconet.asm.kernel import Kernel
+from falconet.asm.kernel import Kernel, naming_the_line
 from falconet.asm.listing import Dialect, Function, Line
 
 Knobs = ParamSpec("Knobs")
@@ -68,7 +68,8 @@ class ModuleOf(Module, Generic[K]):
         kernel = self._start(name)
         kernel.doc = inspect.getdoc(describe) or ""
         try:
-            describe(kernel, *arguments, **knobs)
+            with naming_the_line():
+                describe(kernel, *arguments, **knobs)
             if not kernel.code or kernel.code[-1].flow not in (Flow.RETURN, Flow.JUMP):
                 kernel.returns()
             self.functions.append(self._finish(kernel))

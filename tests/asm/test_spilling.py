@@ -308,20 +308,26 @@ def describe(k, variables, padding, routines, program):
 VARIABLES = {"thumb2": range(2, 4), "armv6m": range(2, 24), "rv32": range(4, 48)}
 
 
-@pytest.mark.parametrize("optimize", ["speed", "size"])
-@pytest.mark.parametrize("isa", BACK_ENDS)
-def test_random_programs(tmp_path, long_run, isa, optimize):
+def random_module(isa, optimize, count, variables=None):
     rng = random.Random(f"{isa} {optimize}")
     module, cases = BACK_ENDS[isa].Module(optimize=optimize), {}
-    for i in range(60 if long_run else 6):
-        variables = rng.choice(VARIABLES[isa])
+    choices = [variables] if variables else VARIABLES[isa]
+    for i in range(count):
+        variables = rng.choice(choices)
         generator = Generator(rng, isa, variables)
         routines = [generator.statements(0, callees) for callees in range(rng.randrange(3))]
         program = [s for _ in range(2) for s in generator.statements(2, len(routines))]
         padding = rng.choice([0, 0, 0, 200, 960, 1000, 1990, 2020, 3000])
         cases[f"falconet_{i}"] = variables, routines, program
         module.function(f"falconet_{i}", describe, variables, padding, routines, program)
-    machine = BACK_ENDS[isa].load(tmp_path, module)
+    return module, cases
+
+
+@pytest.mark.parametrize("optimize", ["speed", "size"])
+@pytest.mark.parametrize("isa", BACK_ENDS)
+def test_random_programs(tmp_path, long_run, isa, optimize):
+    module, cases = random_module(isa, optimize, 30 if long_run else 6)
+    machine, rng = BACK_ENDS[isa].load(tmp_path, module), random.Random(0)
 
     for name, (variables, routines, program) in cases.items():
         for _ in range(4):

@@ -17,6 +17,7 @@ from falconet.isa.riscv.builder.kernel import Kernel
 from falconet.isa.riscv.builder.operands import (
     ARGUMENTS,
     CALLEE_SAVED,
+    COMPRESSED,
     IMMEDIATES,
     RA,
     REGISTERS,
@@ -51,14 +52,15 @@ class Module(ModuleOf[Kernel]):
         return Kernel(name, optimize=self.optimize)
 
     def _finish(self, kernel: Kernel) -> Function:
-        best, saved = self._finish_with(kernel, 0)
-        # For size it may pay to save s0 and s1 too, since compressed instructions can name them.
-        for more in range(saved + 1, 3) if kernel.optimize == "size" else ():
-            best = min(best, self._finish_with(kernel, more)[0], key=lambda function: function.size)
+        best, used = self._finish_with(kernel, 0)
+        # For size it may pay to save s0 and s1 too, if the other compressed registers are taken.
+        if kernel.optimize == "size" and used >= set(COMPRESSED) - set(CALLEE_SAVED):
+            for saved in range(len(used & set(CALLEE_SAVED)) + 1, 3):
+                best = min(best, self._finish_with(kernel, saved)[0], key=lambda each: each.size)
         return best
 
-    def _finish_with(self, kernel: Kernel, saved_at_once: int) -> tuple[Function, int]:
-        """The function, and how many of s0 to s11 it uses."""
+    def _finish_with(self, kernel: Kernel, saved_at_once: int) -> tuple[Function, set[int]]:
+        """The function, and the registers that it uses."""
         encoding, goal = Compressed(), kernel.optimize
         room = Room(REGISTERS, PALETTE, len(FREE) + saved_at_once, IMMEDIATES[-1])
         fitted = Fitter(room, encoding, self.timing, goal).fit(kernel.program, kernel.frame_bytes)
@@ -71,7 +73,7 @@ class Module(ModuleOf[Kernel]):
         printer = Printer(kernel.name, assignment)
         lines = [line for item in code for line in printer.lines(item)]
         features = frozenset(FEATURES[line.mnemonic] for line in lines if line.mnemonic in FEATURES)
-        return finished(kernel, lines, stack.size, features), len(set(stack.saved) - {RA})
+        return finished(kernel, lines, stack.size, features), set(assignment.values())
 
     def _complete(self, fitted: Fitted, stack: Stack) -> Iterator[Instruction]:
         # A function of this file lies within the 1 MiB that a single jump reaches.

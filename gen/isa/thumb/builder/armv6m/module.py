@@ -11,6 +11,7 @@ from falconet.asm.module import ModuleOf, finished
 from falconet.asm.timing import Timing
 from falconet.asm.widths import Sized
 from falconet.isa.thumb.builder.armv6m.expand import FRAME_REACH, expand
+from falconet.isa.thumb.builder.armv6m.high import read_in_place
 from falconet.isa.thumb.builder.armv6m.kernel import Kernel
 from falconet.isa.thumb.builder.armv6m.layout import lay_out, size_of
 from falconet.isa.thumb.builder.armv6m.lower import lower
@@ -58,7 +59,7 @@ class Module(ModuleOf[Kernel]):
         goal = kernel.optimize
         room = Room(REGISTERS, LOW, len(REGISTERS.arguments), FRAME_REACH, PRICES[goal])
         fitter = Fitter(room, OneWidth(), Timing(), goal)
-        fitted = fitter.fit(lower(kernel.program), kernel.frame_bytes)
+        fitted = read_in_place(fitter.fit(lower(kernel.program), kernel.frame_bytes))
         stack = Stack(
             set(fitted.assignment.values()),
             fitted.local_bytes,
