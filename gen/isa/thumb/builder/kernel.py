@@ -25,6 +25,8 @@ class Kernel(Instructions, Control):
         super().__init__(name, optimize=optimize, doc=doc)
         self.fpu_registers = fpu_registers
         self.has_doubles = False
+        # Whether values may wait on the stack when registers run out. It rules out register lists.
+        self.spills = False
 
     def raw(
         self,

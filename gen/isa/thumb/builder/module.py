@@ -16,6 +16,7 @@ from falconet.isa.thumb.builder.encoding import Thumb2
 from falconet.isa.thumb.builder.features import dialect_for, features_of
 from falconet.isa.thumb.builder.kernel import Kernel
 from falconet.isa.thumb.builder.operands import LR, REGISTERS
+from falconet.isa.thumb.builder.spilling import allocate_with_spills
 from falconet.isa.thumb.builder.stack import Stack, place_slots
 from falconet.isa.thumb.builder.syntax import Printer
 from falconet.isa.thumb.builder.timing import CortexM4
@@ -44,8 +45,11 @@ class Module(ModuleOf[Kernel]):
         encoding, timing, goal = Thumb2(), self.timing, kernel.optimize
         place_slots(kernel)
         doubles = _place_doubles(kernel) if kernel.has_doubles else {}
-        liveness = Liveness(kernel.program)
-        assignment = allocate(liveness, REGISTERS, PALETTES[goal], encoding, timing, goal)
+        if kernel.spills:
+            liveness, assignment = allocate_with_spills(kernel, PALETTES[goal], timing)
+        else:
+            liveness = Liveness(kernel.program)
+            assignment = allocate(liveness, REGISTERS, PALETTES[goal], encoding, timing, goal)
         stack = Stack(kernel, assignment, doubles)
         steps = reorder(list(_complete(liveness, assignment, stack)), assignment, encoding, timing)
         code = choose_widths(steps, assignment, encoding, timing, goal)
