@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from falconet.spec.cores import cores
-from falconet.spec.scheme import SCHEME_NAMES, load_scheme
+
+_SCHEMES = {"falcon": "Falcon", "fndsa-2026-07": "FN-DSA"}
 
 
 def scheme_title(scheme: str) -> str:
-    return load_scheme(scheme).short_title if scheme in SCHEME_NAMES else scheme
+    return _SCHEMES.get(scheme, scheme)
 
 
 def target_title(target: str) -> str:

@@ -1,5 +1,6 @@
 """The fixed-point and ChaCha20 assembly against their portable C, on the emulated core."""
 
+import itertools
 import random
 import struct
 from functools import cache
@@ -7,18 +8,17 @@ from functools import cache
 import pytest
 
 from falconet.emit.library import public_headers
-from falconet.kernels.contract import Setting
 from falconet.kernels.parts import Part
 from falconet.measure.machine import Machine
 from falconet.plan import fixed
 from falconet.plan.kernel_cache import describe
-from falconet.plan.kernels import implementation_for, portable_parts
+from falconet.plan.kernels import choose_kernels, implementation_for, portable_parts, setting_of
 from falconet.plan.library import plan_library
 from falconet.spec.scheme import load_scheme
 from falconet.tables.fixed import SECOND_PRIME, scales
 from falconet.tables.ntt import bit_reverse, smallest_root
 from support.builds import spec_of
-from support.images import link_image
+from support.cores import CORES, EDGE_WORDS, link_for, spec_on
 from support.parts import sources_for
 
 FALCON = load_scheme("falcon")
@@ -35,56 +35,67 @@ uint64_t falconet_drive_bottom(falconet_fixed *t, const falconet_fixed *node, in
     return state.length;
 }
 """
-VARIANTS = [("unrolled", "hard"), ("balanced", "hard"), ("compact", "soft")]
+QUICK = [("m4", "unrolled"), ("m4", "balanced"), ("m4-soft", "compact")]
+QUICK += [(core, "unrolled") for core in ("m33-nodsp", "m3", "m0plus", "rv32")]
+QUICK += [("m0plus", "compact")]
+VARIANTS = [
+    pytest.param(pair, id="-".join(pair), marks=() if pair in QUICK else pytest.mark.long)
+    for pair in itertools.product(CORES, ("c", "compact", "balanced", "unrolled"))
+    if pair != ("m4-soft", "c")
+]
 
 
 @pytest.fixture(scope="module")
 def machine_for(tmp_path_factory):
     @cache
-    def linked(preset, abi):
-        setting = Setting(FALCON, LOGN, abi == "hard")
+    def linked(core, preset):
+        spec = spec_on(core, signer="fixed")
+        setting = setting_of(spec)
         (signer,) = fixed.signer_parts(FALCON, LOGN)
         files = [file for file in signer.files if "sampler" in file]
         files += ["common/sampler/falconet_berexp.h", "common/modq/falconet_ntt.h"]
         parts = [Part("fixed", files, signer.constants), *portable_parts("sampler", setting)]
         for name in ("fixed", "chacha"):
             parts += portable_parts(name, setting)
-            if preset != "c":
-                kernel = implementation_for(spec_of(target="cortex-m4"), name)
+            if preset != "c" and choose_kernels(spec)[name].is_assembly:
+                kernel = implementation_for(spec, name)
                 knobs = kernel.presets.get(preset, kernel.presets["compact"])
                 parts.append(Part(f"{name}_assembly", assembly=describe(kernel, setting, knobs)))
-        sources = sources_for(parts) | public_headers(plan_library(spec_of()))
+        sources = sources_for(parts, target=spec.target) | public_headers(plan_library(spec_of()))
         sources["driver.c"] = DRIVER
-        image = link_image(tmp_path_factory.mktemp("fixed"), sources, float_abi=abi)
-        return Machine(image, timed=False)
+        image = link_for(spec, tmp_path_factory.mktemp("fixed"), sources)
+        return Machine(image, spec.core, timed=False)
 
     return linked
 
 
-@pytest.fixture(params=VARIANTS, ids="-".join)
+@pytest.fixture(params=VARIANTS)
 def agree(request, machine_for):
     """Call both. Bytes are passed by address, with a guard behind them, and must end alike."""
 
     def outcome(machine, name, arguments, results):
         words = [machine.allocate(a + b"guard") if isinstance(a, bytes) else a for a in arguments]
         call = machine.call(name, *words)
+        assert call.clobbered == ()
         buffers = [(w, a) for w, a in zip(words, arguments, strict=True) if isinstance(a, bytes)]
         return results and call.value64, [machine.read(w, len(a) + 5) for w, a in buffers]
 
     def call(name, *arguments, results=False):
         ours = outcome(machine_for(*request.param), f"falconet_{name}", arguments, results)
-        assert ours == outcome(machine_for("c", "soft"), f"falconet_{name}", arguments, results)
+        assert ours == outcome(machine_for("m4-soft", "c"), f"falconet_{name}", arguments, results)
         return ours
 
     return call
 
 
 def numbers(rng, count, least, most):
-    """Random values, many of them at the ends of the range or with a low digit at an edge."""
+    """Random values, many at the ends of the range or with words at the edges of a carry."""
 
     def one():
         value = rng.choice([least, most, *(rng.randint(least, most) for _ in range(4))])
-        low = rng.choice([0, 1, 2**31 - 1, 2**31, WORD, *(value & WORD,) * 5])
+        low = rng.choice([rng.choice(EDGE_WORDS), value & WORD])
+        if rng.random() < 0.25:
+            value = value >> 48 << 48 | rng.choice(EDGE_WORDS) % 2**16 << 32
         return min(most, max(least, value & ~WORD | low))
 
     return struct.pack(f"<{count}q", *(one() for _ in range(count)))

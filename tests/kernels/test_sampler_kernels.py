@@ -1,19 +1,19 @@
 """The sampler's assembly and its portable C, against Python's integers."""
 
+import itertools
 import math
 import random
 import struct
+from dataclasses import replace
 
 import pytest
 
-from falconet.kernels.contract import Setting
 from falconet.kernels.parts import Part
-from falconet.kernels.sampler.thumb2 import IMPLEMENTATION
 from falconet.measure.machine import Machine
-from falconet.plan.kernels import portable_parts
+from falconet.plan.kernels import implementation_for, portable_parts, setting_of
 from falconet.spec.scheme import load_scheme
 from falconet.tables import gaussian
-from support.images import link_image
+from support.cores import CORES, EDGE_WORDS, link_for, spec_on
 from support.parts import sources_for
 
 DRIVER = """#include "falconet_sampler_kernels.h"
@@ -30,15 +30,17 @@ void all_exp(uint64_t *row, uint32_t rows)
     }
 }
 """
-VARIANTS = [
-    ("portable", "soft"),
-    *((p, abi) for p in IMPLEMENTATION.presets for abi in ("hard", "soft")),
-]
-VARIANTS += [("loaded", "soft")]
 KNOBS = {
-    **IMPLEMENTATION.presets,
-    "loaded": {**IMPLEMENTATION.presets["unrolled"], "load_constants": True},
+    "compact": {"unroll_base": False, "unroll_exp": False, "load_constants": False},
+    "unrolled": {"unroll_base": True, "unroll_exp": True, "load_constants": False},
+    "loaded": {"unroll_base": True, "unroll_exp": True, "load_constants": True},
 }
+QUICK = [("m4-soft", "c"), *(("m4", variant) for variant in KNOBS)]
+QUICK += [("m33-nodsp", "compact"), ("m3", "unrolled"), ("m0plus", "loaded"), ("rv32", "unrolled")]
+VARIANTS = [
+    pytest.param(pair, id="-".join(pair), marks=() if pair in QUICK else pytest.mark.long)
+    for pair in itertools.product(CORES, ("c", *KNOBS))
+]
 
 
 @pytest.fixture(scope="module", params=["falcon", "fndsa-2026-07"])
@@ -46,21 +48,23 @@ def scheme(request):
     return load_scheme(request.param)
 
 
-@pytest.fixture(scope="module", params=VARIANTS, ids="-".join)
+@pytest.fixture(scope="module", params=VARIANTS)
 def image(request, scheme, tmp_path_factory):
-    variant, abi = request.param
-    setting = Setting(scheme, 9, abi == "hard")
+    """The file, and the core that it is for."""
+    core, variant = request.param
+    spec = spec_on(core, signer="fixed")
+    setting = replace(setting_of(spec), scheme=scheme)
     parts = portable_parts("sampler", setting)
-    if variant != "portable":
-        module = IMPLEMENTATION.describe(setting, KNOBS[variant])
+    if variant != "c":
+        module = implementation_for(spec, "sampler").describe(setting, KNOBS[variant])
         parts.append(Part("sampler_kernels", assembly=module))
-    sources = sources_for(parts, scheme=scheme) | {"driver.c": DRIVER}
-    return link_image(tmp_path_factory.mktemp("sampler"), sources, float_abi=abi)
+    sources = sources_for(parts, scheme=scheme, target=spec.target) | {"driver.c": DRIVER}
+    return link_for(spec, tmp_path_factory.mktemp("sampler"), sources), spec.core
 
 
 def run(image, function, values):
     """One 64-bit result for each 128-bit value."""
-    machine = Machine(image, timed=False)
+    machine = Machine(*image, timed=False)
     results = []
     address = machine.allocate(16 * 4096)
     for start in range(0, len(values), 4096):
@@ -93,6 +97,8 @@ def test_exponential_is_the_integer_recurrence(image, scheme, long_run):
     special = [0, 1, 2**32 - 1, 2**32, 2**63, int(math.log(2) * 2**64), 2**64 - 2**32, 2**64 - 1]
     rng = random.Random(2)
     pairs = [(rho, kappa) for rho in special for kappa in special]
+    edges = [high << 32 | low for high in EDGE_WORDS for low in EDGE_WORDS]
+    pairs += [(rho, rng.choice(edges)) for rho in edges]
     pairs += [
         (rng.getrandbits(64), rng.getrandbits(64)) for _ in range(10**6 if long_run else 5000)
     ]
@@ -110,6 +116,7 @@ def test_exponential_is_near_the_real_one(image):
 
 @pytest.mark.parametrize("function", ["falconet_basesampler", "falconet_approxexp"])
 def test_cycles_do_not_depend_on_the_arguments(image, function):
-    machine = Machine(image)
+    machine = Machine(*image)
     rows = [(0, 0, 0, 0), (500, 0, 0, 1), (0, 1 << 20, 0, 0), (2**32 - 1, 2**32 - 1, 255, 7)]
-    assert len({machine.call(function, *row).cycles for row in rows}) == 1
+    calls = [machine.call(function, *row) for row in rows]
+    assert len({(call.instructions, call.cycles) for call in calls}) == 1

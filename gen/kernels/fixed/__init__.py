@@ -5,6 +5,10 @@ from falconet.kernels.parts import Constant, Part, Table, common_files
 from falconet.tables import fixed, ntt
 
 FOLDER = "signers/fixed"
+ROOTS_DOC = (
+    "For half = 1, 2, 4, ... and j < half: 2^63 exp(i pi (4j + 1)/(4 half)). "
+    "The high digits of both parts, then the low ones."
+)
 
 
 def leaf_folder(external_sampler: bool) -> str:
@@ -23,8 +27,7 @@ def portable(setting: Setting) -> list[Part]:
             "fixed_roots",
             "int32_t",
             fixed.root_words(logn),
-            "For half = 1, 2, 4, ... and j < half: 2^63 exp(i pi (4j + 1)/(4 half)). "
-            "The high digits of both parts, then the low ones.",
+            ROOTS_DOC,
         ),
         Table(
             "second_twiddles",

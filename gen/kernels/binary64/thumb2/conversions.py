@@ -5,13 +5,8 @@ count gives 0 too, and the number 0, with its very low exponent, needs no case o
 """
 
 from falconet.isa.thumb.builder import Kernel, Reg
-from falconet.kernels.binary64.thumb2.pieces import (
-    BIAS,
-    LEADING_ONE,
-    TOP,
-    Wide,
-    carry_if_above_half,
-)
+from falconet.kernels.binary64.thumb2.pieces import BIAS, LEADING_ONE, TOP, carry_if_above_half
+from falconet.kernels.wide.steps import Wide
 
 LARGEST_EXPONENT = 0x7FF
 

@@ -2,7 +2,8 @@
 
 from falconet.isa.thumb.builder import Kernel, Reg
 from falconet.kernels.binary64.thumb2 import conversions, newton, products, sums
-from falconet.kernels.binary64.thumb2.pieces import Wide, load, negate, store
+from falconet.kernels.binary64.thumb2.pieces import load, negate, store
+from falconet.kernels.wide.steps import Wide
 
 RE, IM = 0, 8
 

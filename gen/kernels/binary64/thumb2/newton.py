@@ -12,11 +12,11 @@ from falconet.kernels.binary64.thumb2.pieces import (
     BIAS,
     LEADING_ONE,
     TOP,
-    Wide,
     double_if,
     exponent_of,
     unpack,
 )
+from falconet.kernels.wide.steps import Wide
 
 STEPS = 4
 

@@ -8,20 +8,12 @@ Every step may overwrite the registers that it is given. Shifts by multiplicatio
 a chain of carries, follow ideas in Pornin, "Falcon on ARM Cortex-M4: an Update" (2025).
 """
 
-from typing import NamedTuple
-
 from falconet.isa.thumb.builder import Kernel, Reg
+from falconet.kernels.wide.steps import Wide
 
 BIAS = 1023
 TOP = 1 << 31
 LEADING_ONE = 1 << 20
-
-
-class Wide(NamedTuple):
-    """64 bits in two registers: a binary64 number, or an integer."""
-
-    low: Reg
-    high: Reg
 
 
 def load(k: Kernel, base: Reg, offset: int = 0) -> Wide:
@@ -49,15 +41,6 @@ def unpack(k: Kernel, x: Wide, nonzero: Reg) -> Wide:
 def double_if(k: Kernel, value: Wide, bit: Reg) -> Wide:
     """value << bit, for a bit that is 0 or 1."""
     return Wide(*k.umlal(value.low, k.mla(value.high, bit, value.high), value.low, bit))
-
-
-def full_product(k: Kernel, a: Wide, b: Wide) -> tuple[Reg, Reg, Reg, Reg]:
-    """The four words of a b, lowest first. It leaves a and b as they are."""
-    word0, word1 = k.umull(a.low, b.low)
-    word2, word3 = k.umull(a.high, b.low)
-    k.umaal(word1, word2, a.low, b.high)
-    k.umaal(word2, word3, a.high, b.high)
-    return word0, word1, word2, word3
 
 
 def align(k: Kernel, x: Wide, exponent: Reg, count: Reg) -> tuple[Wide, Reg]:

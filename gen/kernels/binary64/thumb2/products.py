@@ -4,12 +4,12 @@ from falconet.isa.thumb.builder import Kernel, Reg
 from falconet.kernels.binary64.thumb2.pieces import (
     BIAS,
     TOP,
-    Wide,
     carry_if_above_half,
     exponent_of,
-    full_product,
     unpack,
 )
+from falconet.kernels.wide.steps import Wide
+from falconet.kernels.wide.thumb2 import full_product
 
 
 def _round_product(k: Kernel, a: Wide, b: Wide, header: Reg) -> Wide:

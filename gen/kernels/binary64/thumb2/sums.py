@@ -9,13 +9,13 @@ from falconet.isa.thumb.builder import Kernel, Reg
 from falconet.kernels.binary64.thumb2.pieces import (
     LEADING_ONE,
     TOP,
-    Wide,
     align,
     double_if,
     exponent_of,
     normalise,
     round_and_pack,
 )
+from falconet.kernels.wide.steps import Wide
 
 
 def _select(k: Kernel, chosen: Wide, otherwise: Wide) -> tuple[Wide, Wide]:

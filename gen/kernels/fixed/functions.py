@@ -1,0 +1,36 @@
+"""The functions that every implementation exports, and the knob that they share."""
+
+from falconet.kernels.contract import Knob, Setting
+from falconet.kernels.fixed import ROOTS_DOC, arithmetic, bottom, leaves, passes
+from falconet.kernels.wide.steps import Target
+from falconet.tables import fixed
+
+DOC = """The fixed-point signer's kernels. falconet_fixed_kernels.h states the contracts.
+
+A number has 64 bits. To be multiplied it is cut into two signed digits; the product of the low
+digits is left out. No branch or address depends on a number."""
+
+# Where long products are written out. Elsewhere they are calls.
+INLINE = {"compact": "nowhere", "balanced": "layers", "unrolled": "everywhere"}
+
+
+def add_functions(target: Target, setting: Setting, inline: Knob) -> None:
+    words = fixed.root_words(setting.logn)
+    assert -(2**31) not in words, "turn() negates these"
+    roots = target.module.table("falconet_fixed_roots", words, doc=ROOTS_DOC)
+    layers = target._replace(inline=inline != "nowhere")
+    others = target._replace(inline=inline == "everywhere")
+    if not others.inline:
+        target.function(arithmetic.PRODUCT, arithmetic.digit_product)
+        target.function(arithmetic.HIGH, arithmetic.high_product)
+    layers.function("falconet_fixed_layer", passes.layer, roots)
+    for description in (passes.splitfft, passes.twist, passes.couple):
+        others.function(f"falconet_fixed_{description.__name__}", description, roots)
+    for plain in (passes.mergefft, passes.reciprocal, passes.ldl, passes.scaled_product):
+        others.function(f"falconet_fixed_{plain.__name__}", plain)
+    constants = fixed.sampler_constants(setting.scheme, setting.logn)
+    leaf = bottom.external_leaf if setting.external_sampler else bottom.leaf
+    others.function(bottom.LEAF, leaf, fixed.scales(setting.scheme, setting.logn), constants)
+    if others.inline:
+        others.function("falconet_fixed_bottom", bottom.bottom, roots)
+    others.function("falconet_fixed_trial", leaves.trial, constants)
