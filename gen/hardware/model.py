@@ -84,13 +84,13 @@ def model_of(scheme: Scheme, logn: int) -> Model:
     constants = fixed.sampler_constants(scheme, logn)
     bits = scheme.base_table_bits
     layouts = {
-        "falcon": Layout(0, bits, bits, FALCON_BUFFER_BYTES - 9),
-        "fndsa-2026-07": Layout(1, bits, 0, None),
+        "chacha": Layout(0, bits, bits, FALCON_BUFFER_BYTES - 9),
+        "shake": Layout(1, bits, 0, None),
     }
     return Model(
         scheme_number=SCHEME_NUMBERS[scheme.name],
         logn=logn,
-        layout=layouts[scheme.name],
+        layout=layouts[scheme.byte_source],
         base_table=gaussian.base_table(scheme),
         coefficients=scheme.exp_coefficients,
         slope_factor=constants.slope_factor,

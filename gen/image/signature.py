@@ -6,12 +6,12 @@ from typing import Self
 
 from falconet.image.mcuboot import DamagedImageError, Image, Tlv
 from falconet.keys import PublicKey, SecretKey, SignatureError, shapes, signatures
+from falconet.spec.numbers import SCHEME_NUMBERS
 from falconet.spec.scheme import load_scheme
 
 TLV_TYPE = 0xFAC0
 VERSION = 1
 
-_SCHEMES = {"falcon": 1, "fndsa-2026-07": 2}
 _FORMATS = {"padded": 1, "compressed": 2, "ct": 3}
 _KEY_ID_BYTES = 8
 # MCUboot's keys, hashes and signatures. It would believe other entries, which anyone could add.
@@ -41,13 +41,13 @@ class Descriptor:
             raise _unknown("version", version)
         if 1 << logn not in shapes.DEGREES:
             raise _unknown("log2 of the degree", logn)
-        names = _name("scheme", scheme, _SCHEMES), _name("format", format, _FORMATS)
+        names = _name("scheme", scheme, SCHEME_NUMBERS), _name("format", format, _FORMATS)
         if names[1] not in load_scheme(names[0]).formats:
             raise _unknown("format", format)
         return cls(*names, 1 << logn, key_id.hex())
 
     def encode(self) -> bytes:
-        numbers = _SCHEMES[self.scheme], _FORMATS[self.format], shapes.log_of(self.degree)
+        numbers = SCHEME_NUMBERS[self.scheme], _FORMATS[self.format], shapes.log_of(self.degree)
         return _DESCRIPTOR.pack(VERSION, *numbers, bytes.fromhex(self.key_id))
 
     def message(self, image: Image) -> list[bytes]:

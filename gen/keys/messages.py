@@ -10,9 +10,9 @@ from typing import Protocol, Self, TypeAlias, runtime_checkable
 from falconet.errors import InputError
 from falconet.keys.errors import chosen
 from falconet.keys.native import Mode
-from falconet.keys.shapes import FALCON
 from falconet.secrecy import file_names_hidden
 from falconet.spec.interface import MU_BYTES, Input
+from falconet.spec.scheme import load_scheme
 
 PIECE_BYTES = 1 << 18
 
@@ -113,7 +113,7 @@ class Mu:
 
 
 def require_modes(scheme: str) -> None:
-    if scheme == FALCON:
+    if not load_scheme(scheme).has_modes:
         raise InputError(
             "This is a falcon key. Falcon signs plain messages only; contexts, pre-hashing and mu "
             "belong to FN-DSA. To sign a digest as a plain message, use --bare-digest."

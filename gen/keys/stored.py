@@ -94,7 +94,7 @@ class PreparedKey:
             raise InvalidKeyError(f"The prepared key has the wrong length for degree {degree}.")
         q = load_scheme(scheme).q
         slots = [slot % q for slot in struct.unpack_from(f"<{degree}H", self.data, _HEADER.size)]
-        residues = _inverse_ntt(slots, q) if scheme == shapes.FALCON else slots
+        residues = slots if load_scheme(scheme).has_modes else _inverse_ntt(slots, q)
         key = PublicKey(scheme, shapes.packed_public_key(residues, scheme), insecure=insecure)
         # Otherwise the key that we report might not be the one that a device verifies with.
         if loader.verifier(scheme, degree).prepare(key.data) != self.data:

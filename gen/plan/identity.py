@@ -23,7 +23,7 @@ def signer_revision(spec: Spec) -> str:
 
 def label(spec: Spec) -> str:
     """The label is empty for the signer that must derive its randomness as the scheme does."""
-    if spec.scheme != "falcon" and spec.signer == "binary64":
+    if (spec.scheme, spec.signer) == ("fndsa-2026-07", "binary64"):
         return ""
     return f"Falconet/{spec.scheme}/{spec.format}/{signer_revision(spec)}"
 

@@ -97,7 +97,7 @@ def _needed_kernels(spec: Spec) -> set[str]:
     if {"sign", "verify"} & set(spec.operations):
         needed.add("signature")
     if "sign" in spec.operations:
-        needed |= {spec.signer, "sampler", *(["chacha"] if spec.scheme == "falcon" else [])}
+        needed |= {spec.signer, "sampler", *(["chacha"] if spec.definition.has_chacha else [])}
     if "keygen" in spec.operations and spec.solver == "reference":
         needed.add("binary64")
     return needed

@@ -11,24 +11,22 @@ from falconet.plan.stack import cleanup_part
 from falconet.spec.model import Spec
 from falconet.tables.parameters import parameters
 
-# Per scheme: its folder under targets/common/schemes, and that of its sampler's byte source.
-SCHEME_FOLDERS = {
-    "falcon": ("schemes/falcon", "sampler/chacha"),
-    "fndsa-2026-07": ("schemes/fndsa", "sampler/shake"),
-}
 # Units in the last place that are cut from each end of the range of leaves. At the very ends,
 # rounding in SamplerZ could take ccs to 1, or BerExp's x below 0.
 LEAF_MARGIN = 8
 
 
 def has_modes(spec: Spec) -> bool:
-    """Whether the scheme signs a representative mu, and so has contexts and pre-hashing."""
-    return spec.definition.key_hash_bytes > 0
+    return spec.definition.has_modes
+
+
+def _scheme_folder(spec: Spec) -> str:
+    return f"schemes/{spec.definition.c_folder}"
 
 
 def shared_parts(spec: Spec) -> list[Part]:
     """What every build has: the public key's codec, and the hashing of keys and messages."""
-    folder, _ = SCHEME_FOLDERS[spec.scheme]
+    folder = _scheme_folder(spec)
     files = [
         *common_files(folder, "scheme.h", "message.c"),
         *common_files("hash", "message.h"),
@@ -51,13 +49,13 @@ def keygen_operation(spec: Spec) -> list[Part]:
 
 
 def sign_operation(spec: Spec) -> list[Part]:
-    folder, source = SCHEME_FOLDERS[spec.scheme]
+    folder, source = _scheme_folder(spec), f"sampler/{spec.definition.byte_source}"
     files = [
         *common_files("sign", "signing.h", "signing.c", "signer.h", "encoded_call.h"),
         *common_files("sign", "sign_api.c", "expanded_api.c"),
         *common_files(folder, "derivation.c"),
         *common_files("sampler", "berexp.h"),
-        *common_files(source, "random.h", *(["random.c"] if spec.scheme == "falcon" else [])),
+        *common_files(source, "random.h", *(["random.c"] if spec.definition.has_chacha else [])),
     ]
     return [
         *_secret_key_parts(spec),
@@ -70,7 +68,7 @@ def sign_operation(spec: Spec) -> list[Part]:
 
 def verify_operation(spec: Spec) -> list[Part]:
     files = common_files("verify", "verifier.h", "verify.c", "prepared.c")
-    folder, _ = SCHEME_FOLDERS[spec.scheme]
+    folder = _scheme_folder(spec)
     return [*_signature_parts(spec), Part("verify", files), *batch_parts(spec, folder)]
 
 
@@ -142,5 +140,5 @@ def testing_part(spec: Spec) -> Part:
     if spec.testing and "keygen" in spec.operations:
         files += common_files("adapters", "testing_keygen.c")
     if spec.testing and "sign" in spec.operations and not has_modes(spec):
-        files += common_files(SCHEME_FOLDERS[spec.scheme][0], "testing_sign.c")
+        files += common_files(_scheme_folder(spec), "testing_sign.c")
     return Part("testing", files)

@@ -50,7 +50,7 @@ def sizes_of(spec: Spec) -> Sizes:
     point = _padded(2 * (n + spare_draws(spec)))
     key_scratch = _padded(5 * n) + SHAKE
     vector_scratch = _padded(max(MESSAGE, 4 * n) + 5 * n)
-    signing = (CHACHA if spec.scheme == "falcon" else SHAKE) + point + 3 * DIGEST + NONCE
+    signing = (CHACHA if spec.definition.has_chacha else SHAKE) + point + 3 * DIGEST + NONCE
     expanded_head = STORED_HEADER + DIGEST + _padded(facts.secret_key_bytes)
     solver = keygen_work_bytes(
         spec.definition, spec.logn, "lean" if spec.solver == "lean" else "reference"

@@ -35,7 +35,9 @@ def stack_bounds(spec: Spec, *, optimized: bool = True) -> StackBounds:
     frames = spec.core.stack["optimized" if optimized else "unoptimized"]
     kernels = choose_kernels(spec)
     keccak = _keccak_frame(spec, kernels["keccak"], frames) if optimized else 0
-    sign = frames.sign[spec.signer] + max(keccak, frames.chacha if spec.scheme == "falcon" else 0)
+    sign = frames.sign[spec.signer] + max(
+        keccak, frames.chacha if spec.definition.has_chacha else 0
+    )
     if spec.signer == "binary64" and not kernels["binary64"].is_assembly:
         sign += frames.compiled_binary64
     if spec.sampler == "external" and frames.external_sampler:

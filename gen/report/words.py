@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from falconet.spec.cores import cores
-
-_SCHEMES = {"falcon": "Falcon", "fndsa-2026-07": "FN-DSA"}
+from falconet.spec.scheme import SCHEME_NAMES, load_scheme
 
 
 def scheme_title(scheme: str) -> str:
-    return _SCHEMES.get(scheme, scheme)
+    return load_scheme(scheme).short_title if scheme in SCHEME_NAMES else scheme
 
 
 def target_title(target: str) -> str:

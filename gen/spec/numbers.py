@@ -1,4 +1,4 @@
-"""The numbers by which stored keys and the hardware sampler name a scheme and a signer.
+"""The numbers by which stored keys, images and the hardware sampler name a scheme and a signer.
 
 Users keep keys that carry them. Add to them; never change one.
 """

@@ -64,6 +64,8 @@ class Scheme:
 
     name: str
     title: str
+    short_title: str
+    c_folder: str
     provisional: bool
     q: int
 
@@ -81,6 +83,7 @@ class Scheme:
     tail_cut: Fraction
     hash_failure_log2: int
 
+    byte_source: Literal["chacha", "shake"]
     sigma_max: Fraction
     base_table_bits: int
     base_table_rounding: Rounding
@@ -93,6 +96,17 @@ class Scheme:
     lean_margin: Fraction
 
     solver: Solvers
+
+    @property
+    def has_modes(self) -> bool:
+        """Whether it is of FN-DSA's kind: it signs a representative mu, and so has contexts and
+        pre-hashing; and its public keys are in NTT form.
+        """
+        return self.key_hash_bytes > 0
+
+    @property
+    def has_chacha(self) -> bool:
+        return self.byte_source == "chacha"
 
 
 @cache

@@ -51,7 +51,7 @@ def test_clang_builds_for_arm(falconet):
 
 def test_fast_math_does_not_compile(falconet):
     status, _, errors = falconet("check", "pc.toml", "--cflags", "-ffast-math")
-    assert (status, "refuses -ffast-math" in errors) == (1, True)
+    assert (status, "refuses -ffast-math" in errors) == (2, True)
 
 
 @pytest.mark.parametrize(

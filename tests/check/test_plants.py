@@ -160,7 +160,7 @@ PLANTS = {
         words="the dead stack",
         more_builds=OTHER_CORES,
     ),
-    "FPU not cleared": Plant("m7", "cleanup.c", "{s0-s15}", "{s0-s1}", "wiping", words="s14"),
+    "FPU not cleared": Plant("m7", "thumb_wiping.h", "{s0-s15}", "{s0-s1}", "wiping", words="s14"),
     "temporaries not cleared": Plant(
         "rv32", "riscv_wiping.h", ", a6, a7, t3, t4, t5, t6", "", "wiping", words="secret in "
     ),

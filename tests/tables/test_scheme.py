@@ -13,6 +13,9 @@ def test_fndsa_inherits_what_it_does_not_state():
 
     assert {key: value for key, value in vars(fndsa).items() if value != vars(falcon)[key]} == {
         "name": "fndsa-2026-07",
+        "short_title": "FN-DSA",
+        "c_folder": "fndsa",
+        "byte_source": "shake",
         "title": "FN-DSA (provisional, July 2026)",
         "provisional": True,
         "formats": ("padded",),

@@ -55,7 +55,7 @@ int falconet_is_short(const falconet_candidate *candidate)
         faults |= falconet_beyond(f, limit) | falconet_beyond(g, limit);
         norm += (uint32_t)(f * f + g * g);
     }
-    return !falconet_rejected(faults | (FALCONET_CANDIDATE_NORM_BOUND - norm) >> 31);
+    return !falconet_rejected(faults | falconet_opaque(FALCONET_CANDIDATE_NORM_BOUND - norm) >> 31);
 }
 
 int falconet_is_invertible(const int8_t small[FALCONET_N], void *scratch)
