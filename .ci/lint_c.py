@@ -21,7 +21,6 @@ from falconet.export.c_only import with_plain_primitives
 from falconet.hardware.driver import driver_parts
 from falconet.hardware.model import model_of
 from falconet.locations import ROOT, TARGETS
-from falconet.plan.arch import NAME as ARCH
 from falconet.plan.library import Plan, plan_library
 from falconet.spec.files import parse_spec
 from falconet.spec.model import SIGNERS
@@ -90,11 +89,10 @@ def tidy_jobs(scratch: Path) -> Iterator[tuple[Path, list[str]]]:
         parts = [*plan.parts, *(part for group in plan.firmware.values() for part in group)]
         used = {TARGETS / file for part in parts for file in part.files}
         yield from ((path, flags) for path in sorted(used & waiting) if path.suffix == ".c")
-        # A header is linted through a source that includes it, and all sources include these.
-        if any(
-            TARGETS / file in waiting for part in parts if part.name == ARCH for file in part.files
-        ):
+        if not plan.spec.core.is_host:
+            # A header is linted through a source. This one has all of the core's falconet_arch.h.
             yield TARGETS / "common/core/falconet_cleanup.c", flags
+        # A core without a C library has its string.h beside the source of those functions.
         waiting -= used | {path.with_name("string.h") for path in used}
     if waiting:
         sys.exit(f"No build in {Path(__file__).name} uses: {', '.join(map(str, sorted(waiting)))}")
