@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from falconet.asm import Module, Table
 from falconet.tables import keccak
 
 HALVES = ("even", "odd")
@@ -96,6 +97,22 @@ def source_of(target: Position) -> tuple[Position, int]:
 _SOURCES = {position: source_of(position) for position in POSITIONS}
 
 
+def neighbours_of(column: int) -> tuple[int, int, int]:
+    """The two half columns whose parities theta adds to this one, and the second's left rotation.
+
+    Rotating a lane by one swaps its halves and rotates the new even one.
+    """
+    return (column - 2) % 10, ((column + 2) % 10) ^ 1, 1 - column % 2
+
+
+def add_round_constants(module: Module) -> Table:
+    return module.table(
+        "falconet_keccak_interleaved_constants",
+        (half for constant in keccak.round_constants() for half in keccak.interleave(constant)),
+        doc="What iota adds in each round: the even bits, then the odd bits.",
+    )
+
+
 class Rounds:
     """Collects the operations of consecutive rounds."""
 
@@ -158,13 +175,10 @@ class Rounds:
                 total = self._xor(f"c{x}_{HALVES[half]}", total, term)
             parities[column] = total
             for target in range(10):
-                left, right = (target - 2) % 10, ((target + 2) % 10) ^ 1
+                left, right, turn = neighbours_of(target)
                 if target not in effects and left in parities and right in parities:
-                    # Rotating a lane by one swaps its halves and rotates the new even one.
                     name = f"d{target // 2}_{HALVES[target % 2]}"
-                    effects[target] = self._xor(
-                        name, parities[left], parities[right], turn=1 - target % 2
-                    )
+                    effects[target] = self._xor(name, parities[left], parities[right], turn=turn)
         return effects
 
     def _theta_rho_pi(self, state: State, effects: Mapping[int, Word], target: Position) -> Word:

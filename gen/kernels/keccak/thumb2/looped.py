@@ -7,43 +7,24 @@ from collections.abc import Iterator
 from functools import reduce
 
 from falconet.isa.thumb.builder import Kernel, Module, Reg, Table
-from falconet.tables import keccak
+from falconet.kernels.keccak.lanes import (
+    FEEDBACK,
+    LAST_ROW,
+    MOVING_LANES,
+    ROW,
+    SEED,
+    add_cycle,
+    final_register,
+)
 
-ROW = 40  # Bytes.
-LAST_ROW = 4 * ROW
-MOVING_LANES = 24
 # Rho's rotation grows by 1, 2, ... 24. As rotations to the right, those are 31 down to 8.
 FIRST_TURN, LAST_TURN = 31, 32 - MOVING_LANES
-# The shift register of FIPS 202, mirrored, and started one step early: each shift to the right
-# then puts the next bit of the round constants in the carry.
-FEEDBACK = 0x8E
-SEED = (0x80 ^ FEEDBACK) << 1 | 1
 
 
 def add_permutation(module: Module, *, nested: bool, multiply: bool) -> None:
     """Add falconet_keccak_f. With `multiply`, it rotates lanes with the long multiplier."""
-    cycle = module.table(
-        "falconet_keccak_cycle_offsets",
-        reversed(cycle_offsets()),
-        width=1,
-        doc="The offsets of the lanes that pi visits, last first; plus 4 where the words swap.",
-    )
+    cycle = add_cycle(module)
     module.function("falconet_keccak_f", permutation, cycle, nested=nested, multiply=multiply)
-
-
-def cycle_offsets() -> list[int]:
-    """Where each step of rho and pi stores its first word, and loads the next step's.
-
-    Swapping the words rotates a lane by 32. A swap applies to the load too, so the next step
-    undoes it.
-    """
-    offsets = []
-    x, y, swapped = 1, 0, 0
-    for _ in range(MOVING_LANES):
-        swapped ^= keccak.rotation_offsets()[x + 5 * y] // 32
-        x, y = y, (2 * x + 3 * y) % 5
-        offsets.append(8 * x + ROW * y + 4 * swapped)
-    return offsets
 
 
 def permutation(k: Kernel, cycle: Table, *, nested: bool, multiply: bool) -> None:
@@ -58,7 +39,7 @@ def permutation(k: Kernel, cycle: Table, *, nested: bool, multiply: bool) -> Non
         _rho_pi(k, state, cycle, multiply=multiply)
         _chi(k, state, nested=nested)
         _iota(k, state, register)
-        k.cmp(register, _final_register(), comment="this value comes only after the last round")
+        k.cmp(register, final_register(), comment="this value comes only after the last round")
 
 
 def _theta(k: Kernel, state: Reg, *, nested: bool) -> None:
@@ -180,11 +161,3 @@ def _iota(k: Kernel, state: Reg, register: Reg) -> None:
         k.cmp(bit, 0)
     seventh = k.lsr(register, 7, comment="the feedback left the last bit here; it goes to 63")
     k.strd(low, k.eor(high, seventh, lsl=31), state)
-
-
-def _final_register() -> int:
-    """The register after seven steps a round. Its period is 255, so no earlier value is equal."""
-    register = SEED
-    for _ in range(7 * keccak.ROUNDS):
-        register = register >> 1 ^ (register & 1) * FEEDBACK
-    return register

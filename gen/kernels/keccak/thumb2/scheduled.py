@@ -9,6 +9,7 @@ from falconet.kernels.keccak.rounds import (
     Position,
     Rounds,
     Word,
+    add_round_constants,
     resting_words,
 )
 from falconet.kernels.keccak.schedule import Boundary, Place, Step, Transfer, is_load, schedule
@@ -43,11 +44,7 @@ def add_permutation(module: Module, *, rounds: int, defer: bool) -> dict[Positio
     paired = PAIRED_ROUNDS_WITH_FPU if module.fpu_registers else PAIRED_ROUNDS
     order = SINGLE_ROUND if rounds == 1 else paired
     words = resting_words(order, defer=defer)
-    constants = module.table(
-        "falconet_keccak_interleaved_constants",
-        (half for constant in keccak.round_constants() for half in keccak.interleave(constant)),
-        doc="What iota adds in each round: the even bits, then the odd bits.",
-    )
+    constants = add_round_constants(module)
     graph = Rounds(order, defer=defer)
     module.function("falconet_keccak_f", permutation, graph, words, constants, rounds)
     return {position: word.pending for position, word in words.items()}
