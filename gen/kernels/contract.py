@@ -28,7 +28,8 @@ class Setting:
     """The facts of a build that a kernel may depend on. No knob changes these.
 
     `features` are those of the core that a kernel may use on this build's data, in alphabetical
-    order. Where the build has secrets, they leave out a multiplier whose time varies.
+    order. Where the build has secrets, they leave out a multiplier whose time varies. `compact`
+    asks portable C for its smallest form, and not its fastest.
     """
 
     scheme: "Scheme"
@@ -36,6 +37,7 @@ class Setting:
     fpu_registers: bool
     external_sampler: bool = False
     features: tuple[str, ...] = ("dsp", "long-multiply", "thumb2")
+    compact: bool = False
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,7 @@ def setting_of(spec: Spec) -> Setting:
         fpu_registers="fpu" in spec.core.features,
         external_sampler=spec.sampler == "external",
         features=tuple(sorted(_usable_features(spec) & _INTEGER_FEATURES)),
+        compact=spec.optimize == "size",
     )
 
 

@@ -48,6 +48,16 @@ def twiddles(q: int, logn: int) -> tuple[int, ...]:
     return tuple(pow(psi, bit_reverse(k, logn), q) for k in range(1 << logn))
 
 
+def twiddle_ratios(q: int, logn: int, *, downwards: bool = False) -> tuple[int, ...]:
+    """Entry t is omega[k]/omega[k - 1] for every k that ends in t zero bits.
+
+    Downwards it is the inverse of that, and one more entry, for k = n, is omega[n - 1].
+    """
+    omega = twiddles(q, logn)
+    ratios = tuple(omega[1 << t] * pow(omega[(1 << t) - 1], -1, q) % q for t in range(logn))
+    return (*(pow(ratio, -1, q) for ratio in ratios), omega[-1]) if downwards else ratios
+
+
 def inverse_twiddles(q: int, logn: int) -> tuple[int, ...]:
     """1/omega[k] for k < n, as plain residues. The factor 1/n is not included."""
     return tuple(pow(omega, -1, q) for omega in twiddles(q, logn))

@@ -13,76 +13,12 @@ from falconet.measure.machine import Machine
 from falconet.plan.kernels import portable_parts
 from falconet.spec.scheme import load_scheme
 from support.images import link_image
+from support.ntt import Q, Runner, check_against_definition, inputs
 from support.parts import sources_for
-
-Q = 12289
-GUARD = b"\xa5" * 16
 
 
 def setting(logn, float_abi="soft"):
     return Setting(load_scheme("falcon"), logn, fpu_registers=float_abi == "hard")
-
-
-@cache
-def evaluation_matrix(logn):
-    """Row i holds the powers of slot i's point. Sums of products stay exact in binary64."""
-    n = 1 << logn
-    powers = np.array([pow(7, e * 1024 // n, Q) for e in range(2 * n)], dtype=float)
-    points = [2 * int(f"{i:0{logn}b}"[::-1], 2) + 1 for i in range(n)]
-    return powers[np.outer(points, range(n)) % (2 * n)]
-
-
-def evaluate(polynomials, logn):
-    return (polynomials @ evaluation_matrix(logn).T).astype(np.int64) % Q
-
-
-def edge_cases(logn):
-    """Constants, single terms, and square waves, which drive sums and differences furthest."""
-    index = np.arange(1 << logn)
-    rows = [np.full_like(index, value) for value in (0, 1, Q // 2, Q // 2 + 1, Q - 1)]
-    rows += [(index == i) * (Q - 1) for i in (0, 1, index[-1])]
-    for mask in [1 << bit for bit in range(logn)] + [7, 7 << logn - 3, index[-1]]:
-        wave = np.array([(int(i) & int(mask)).bit_count() % 2 for i in index])
-        rows += [wave * (Q - 1), (1 - wave) * (Q - 1), Q // 2 + wave]
-    return np.array([*rows, *steepest_growth(logn)])
-
-
-def steepest_growth(logn):
-    """Inputs for which every layer adds a product near q/2, or -q/2, to slot 0's running sum."""
-    for first, product in itertools.product((0, Q - 1), (Q // 2, Q // 2 + 1)):
-        row = np.zeros(1 << logn, dtype=np.int64)
-        row[0] = first
-        for bit in range(logn):
-            row[1 << bit] = product * pow(7, -(1024 >> logn << bit), Q) % Q
-        yield row
-
-
-def inputs(logn, coefficients, seed=0):
-    random = np.random.default_rng([logn, seed]).integers(Q, size=(coefficients >> logn, 1 << logn))
-    return np.concatenate([edge_cases(logn), random])
-
-
-class Runner:
-    def __init__(self, image, logn):
-        self.machine = Machine(image, timed=False)
-        self.size = 2 << logn
-        self.a, self.b = (
-            self.machine.allocate(GUARD + bytes(self.size) + GUARD) + len(GUARD) for _ in range(2)
-        )
-
-    def __call__(self, name, rows, others=None):
-        machine, results = self.machine, []
-        for i, row in enumerate(rows):
-            machine.write(self.a, row.astype("<u2").tobytes())
-            if others is not None:
-                machine.write(self.b, others[i].astype("<u2").tobytes())
-            call = machine.call(name, self.a, self.a if others is None else self.b)
-            assert call.clobbered == ()
-            results.append(np.frombuffer(machine.read(self.a, self.size), "<u2"))
-        for start in (self.a, self.b):
-            assert machine.read(start - len(GUARD), len(GUARD)) == GUARD
-            assert machine.read(start + self.size, len(GUARD)) == GUARD
-        return np.array(results, dtype=np.int64)
 
 
 def build(folder, knobs, logn, float_abi):
@@ -98,17 +34,6 @@ def portable(tmp_path_factory):
         return Runner(link_image(tmp_path_factory.mktemp("portable"), sources), logn)
 
     return of_degree
-
-
-def check_against_definition(run, logn, coefficients, seed=0):
-    rows = inputs(logn, coefficients, seed)
-    others = rows[::-1]
-    assert np.array_equal(run("falconet_ntt", rows), evaluate(rows, logn))
-    inverses = run("falconet_inverse_ntt", rows)
-    assert inverses.max() < Q
-    assert np.array_equal(evaluate(inverses, logn), rows)
-    assert np.array_equal(run("falconet_ntt_multiply", rows, others), rows * others % Q)
-    assert np.array_equal(run("falconet_ntt_multiply", rows), rows * rows % Q)
 
 
 def check_against_portable_c(run, portable, logn):

@@ -1,8 +1,9 @@
 """The fixed-point signer's passes, leaves and second NTT. See docs/kernels/fixed.md."""
 
 from falconet.kernels.contract import Contract, Setting
+from falconet.kernels.ntt.portable import transform_headers, twiddle_table
 from falconet.kernels.parts import Constant, Part, Table, common_files
-from falconet.tables import fixed, ntt
+from falconet.tables import fixed
 
 FOLDER = "signers/fixed"
 ROOTS_DOC = (
@@ -20,8 +21,11 @@ def portable(setting: Setting) -> list[Part]:
     files = [
         *common_files(FOLDER, "fixed.c", "fixed_kernels.c", "fixed_bottom.c", "second_ntt.c"),
         *common_files(leaf_folder(setting.external_sampler), "fixed_leaf.c"),
+        *transform_headers(setting),
     ]
-    constants = [Constant("SECOND_N_INVERSE", pow(1 << logn, -1, p), "1/n modulo p.")]
+    constants = [
+        Constant("SECOND_PRIME_INVERSE", pow(p, -1, 1 << 32), "1/p modulo 2^32.", "uint32_t")
+    ]
     tables = [
         Table(
             "fixed_roots",
@@ -29,12 +33,7 @@ def portable(setting: Setting) -> list[Part]:
             fixed.root_words(logn),
             ROOTS_DOC,
         ),
-        Table(
-            "second_twiddles",
-            "uint16_t",
-            ntt.twiddles(p, logn),
-            "Powers of a root of x^n + 1 modulo p, in bit-reversed order.",
-        ),
+        twiddle_table(setting, "second_twiddles", p),
     ]
     return [Part("fixed_kernels", files, constants, tables, only_portable_c=True)]
 

@@ -2,26 +2,12 @@
 
 from falconet.isa.thumb.builder import Kernel, Module
 from falconet.kernels.contract import Implementation, Knobs, Setting
-from falconet.kernels.ntt.layout import ordered_twiddles, split
+from falconet.kernels.ntt.comments import CONTRACT, OVERVIEW, TRANSFORMS
+from falconet.kernels.ntt.layout import split
 from falconet.kernels.ntt.ranges import Modulus
+from falconet.kernels.ntt.sweep import Design, factor_table
 from falconet.kernels.ntt.thumb2 import computed, merged
 from falconet.kernels.ntt.thumb2.multiply import multiply
-from falconet.kernels.ntt.thumb2.sweep import Design
-
-CONTRACT = """
-
-Requires: values in [0, q); a is word-aligned.
-Ensures:  values in [0, q).
-Timing:   no branch or address depends on a value."""
-TRANSFORMS = {
-    "ntt": (False, "NTT value i is a(psi^(2 rev(i) + 1))."),
-    "inverse_ntt": (True, "The inverse of the NTT, the division by n included."),
-}
-OVERVIEW = """The number-theoretic transform modulo q = {q}, for n = {n}.
-
-A factor w is held as the word nearest to 2^32 w/q. Its product with an integer, modulo 2^32,
-is again such a fraction of q, with a small error. The high word of a fraction times q is the
-reduced residue. The generator has checked every range and error."""
 
 
 def describe(setting: Setting, knobs: Knobs) -> Module:
@@ -49,14 +35,8 @@ def add_transforms(module: Module, q: int, logn: int, knobs: Knobs, stem: str) -
         module.function(f"{stem}_ntt_layers", computed.layers, modulus, logn, roots)
     else:
         passes, words = split(logn, layers), knobs["twiddles"] == "words"
-        table = module.table(
-            f"{stem}_ntt_factors",
-            map(modulus.fraction if words else modulus.halfword, ordered_twiddles(q, passes)),
-            width=4 if words else 2,
-            doc="Twiddles by pass, group and layer, times "
-            + ("2^32/q." if words else "-2^32 modulo q."),
-        )
-        design = Design(modulus, passes, table, paired, unroll, rolled)
+        table = factor_table(module, modulus, passes, stem, words=words)
+        design = Design(modulus, passes, table, unroll, paired, rolled)
 
     def transform(k: Kernel, summary: str, *, inverse: bool) -> None:
         k.doc = summary + CONTRACT

@@ -1,52 +1,12 @@
-"""Instructions on residues. Each carries ranges forward, and refuses what it cannot prove."""
-
-from dataclasses import dataclass
+"""Residues under the DSP extension, whose multiplies round, accumulate and work on halves."""
 
 from falconet.isa.thumb.builder import Kernel, Reg
+from falconet.kernels.ntt.arithmetic import Arithmetic, Fractional, Integer, Value
 from falconet.kernels.ntt.ranges import FACTOR_ERROR, HALFWORD, Modulus, Range, exactly, require
 
 
-@dataclass(frozen=True)
-class Integer:
-    reg: Reg
-    range: Range
-
-
-@dataclass(frozen=True)
-class Fractional:
-    """A residue as a fraction of q; see ranges.py."""
-
-    reg: Reg
-    error: Range
-
-
-Value = Integer | Fractional
-
-
-class Single:
-    """One residue in a register."""
-
-    def __init__(self, k: Kernel, modulus: Modulus, q: Reg) -> None:
-        self.k = k
-        self.modulus = modulus
-        self.q = q
-
-    def sum_and_difference(self, x: Value, y: Value) -> tuple[Value, Value]:
-        """x + y and y - x, for two values of one kind."""
-        total, difference = self.k.add(x.reg, y.reg), self.k.sub(y.reg, x.reg)
-        if isinstance(x, Integer) and isinstance(y, Integer):
-            return Integer(total, x.range + y.range), Integer(difference, y.range - x.range)
-        assert isinstance(x, Fractional) and isinstance(y, Fractional)
-        return Fractional(total, x.error + y.error), Fractional(difference, y.error - x.error)
-
-    def times(self, y: Integer, factor: Reg, bias: Integer | None = None) -> Fractional:
-        error = y.range * FACTOR_ERROR
-        if bias:
-            return Fractional(self.k.mla(y.reg, factor, bias.reg), error + bias.range)
-        return Fractional(self.k.mul(y.reg, factor), error)
-
+class Single(Arithmetic[Kernel]):
     def butterfly(self, x: Value, y: Integer, factor: Reg) -> tuple[Value, Value]:
-        """x + y factor and x - y factor, of the same kind as x."""
         k = self.k
         if isinstance(x, Fractional):
             error = y.range * FACTOR_ERROR
@@ -66,11 +26,9 @@ class Single:
         return Integer(self.k.smmul(self.biased(value).reg, self.q), self.modulus.centred)
 
     def residue(self, value: Fractional) -> Integer:
-        """The representative in [0, q)."""
         return Integer(self.k.umull(self.biased(value).reg, self.q)[1], self.modulus.residues)
 
     def biased(self, value: Fractional, *, always: bool = False) -> Fractional:
-        """Centre the error in what rounding down tolerates, if it is not inside already."""
         tolerance = self.modulus.floor_tolerance
         if always or not value.error <= tolerance:
             bias = int(tolerance.high - value.error.low - value.error.high) >> 12 << 11

@@ -3,13 +3,14 @@
 from collections import Counter
 
 from falconet.isa.thumb.builder import Kernel, Reg, Slot
+from falconet.kernels.ntt.arithmetic import Integer
+from falconet.kernels.ntt.blocks import UNIT
 from falconet.kernels.ntt.ranges import require
-from falconet.kernels.ntt.thumb2.arithmetic import Integer
-from falconet.kernels.ntt.thumb2.blocks import UNIT
-from falconet.kernels.ntt.thumb2.sweep import Design, Sweep, Task
+from falconet.kernels.ntt.sweep import Design, Task
+from falconet.kernels.ntt.thumb2.sweep import DspSweep
 
 
-class RolledSweeps(Sweep):
+class RolledSweeps(DspSweep):
     """`task` names the first of `count` passes. Its range must hold for the input of each."""
 
     def __init__(self, k: Kernel, design: Design, task: Task, count: int) -> None:
@@ -28,7 +29,7 @@ class RolledSweeps(Sweep):
         self._assign_homes(
             [*demand, "group end", "twiddles", "end"], 4 if layers == 2 else 5, slots
         )
-        on = self._arithmetic()
+        block = self._prepare()
         self._keep(UNIT, k.constant(self._constant_factor(UNIT)))
         self._begin_groups()
         first = 2 * self.step.stride
@@ -40,7 +41,7 @@ class RolledSweeps(Sweep):
                 if layers == 2:
                     k.add(pointer, stride, lsl=1, into=self.upper)
                 with k.repeat_while("ne"):
-                    self._block(on)
+                    block()
                     k.cmp(pointer, self._get("group end"))
                 k.add(self.upper if layers == 2 else pointer, stride, into=pointer)
                 k.cmp(pointer, self._get("end"))

@@ -8,9 +8,9 @@ the inverse transform reads the same table backwards and subtracts the other way
 from collections.abc import Iterator
 from typing import Protocol
 
-from falconet.isa.thumb.builder import Reg
+from falconet.asm import Reg
+from falconet.kernels.ntt.arithmetic import Arithmetic, Fractional, Integer, K, Value
 from falconet.kernels.ntt.ranges import HALFWORD, Range
-from falconet.kernels.ntt.thumb2.arithmetic import Fractional, Integer, Paired, Single, Value
 
 # Factor number 0 serves only to reduce a value. It is 1, or 1/n in the last pass of the inverse. In
 # that pass, number -k is twiddle k times 1/n.
@@ -41,7 +41,7 @@ class Block(Protocol):
     def bias(self) -> Integer | None: ...
 
 
-def _groups(layers: int, layer: int) -> Iterator[tuple[int, list[tuple[int, int]]]]:
+def groups_of(layers: int, layer: int) -> Iterator[tuple[int, list[tuple[int, int]]]]:
     """The twiddle numbers of a layer, each with the pairs of positions that it serves."""
     half = 1 << (layers - 1 - layer)
     for group in range(1 << layer):
@@ -49,7 +49,7 @@ def _groups(layers: int, layer: int) -> Iterator[tuple[int, list[tuple[int, int]
         yield (1 << layer) + group, [(i, i + half) for i in range(start, start + half)]
 
 
-def _mirror(number: int) -> int:
+def mirror(number: int) -> int:
     return number ^ ((1 << (number.bit_length() - 1)) - 1)
 
 
@@ -59,7 +59,7 @@ def forward_reduces(block: Block, centred: Range) -> bool:
     return block.must_reduce or not grown <= HALFWORD
 
 
-def forward_single(block: Block, on: Single) -> None:
+def forward_single(block: Block, on: Arithmetic[K]) -> None:
     """Cooley-Tukey. If position 0 is reduced, it becomes a fraction, as do all sums with it."""
     size = 1 << block.layers
     reduces = block.is_last or forward_reduces(block, on.modulus.centred)
@@ -71,7 +71,7 @@ def forward_single(block: Block, on: Single) -> None:
         values[0] = on.biased(first, always=True) if block.is_last else first
     for layer in range(block.layers):
         final = layer == block.layers - 1
-        for number, pairs in _groups(block.layers, layer):
+        for number, pairs in groups_of(block.layers, layer):
             if final and number == size // 2 + 1:
                 block.prefetch(*range(number, size))
             factor = block.factor(number)
@@ -81,7 +81,7 @@ def forward_single(block: Block, on: Single) -> None:
                     _finish(block, on, {y: values[y], x: values[x]})
 
 
-def _finish(block: Block, on: Single, results: dict[int, Value]) -> None:
+def _finish(block: Block, on: Arithmetic[K], results: dict[int, Value]) -> None:
     for position, value in results.items():
         if block.is_last:
             assert isinstance(value, Fractional)
@@ -90,7 +90,7 @@ def _finish(block: Block, on: Single, results: dict[int, Value]) -> None:
             block.store(position, on.integer(value))
 
 
-def inverse_single(block: Block, on: Single) -> None:
+def inverse_single(block: Block, on: Arithmetic[K]) -> None:
     """Gentleman-Sande. Products stay fractions until they are multiplied again or stored."""
     size = 1 << block.layers
     if size > 2:
@@ -100,15 +100,15 @@ def inverse_single(block: Block, on: Single) -> None:
     for layer in reversed(range(block.layers)):
         half = 1 << (block.layers - 1 - layer)
         ready, combined = combined, set()
-        for number, pairs in reversed(list(_groups(block.layers, layer))):
+        for number, pairs in reversed(list(groups_of(block.layers, layer))):
             if 0 not in values and pairs[0][0] == 0:
-                block.prefetch(_mirror(number))
+                block.prefetch(mirror(number))
                 values |= {i: block.load(i) for i in (1, 0)}
             fetched: tuple[int, Reg] | None = None
             for x, y in reversed(pairs):
                 # An integer has not been multiplied in this pass, so it still lacks the 1/n.
                 scaled = block.is_last and isinstance(values[y], Integer)
-                wanted = -_mirror(number) if scaled else _mirror(number)
+                wanted = -mirror(number) if scaled else mirror(number)
                 if x not in ready:
                     values[x], values[y] = on.sum_and_difference(values[x], values[y])
                 difference = on.integer(values[y])
@@ -130,35 +130,3 @@ def inverse_single(block: Block, on: Single) -> None:
                     ):
                         total = on.times(total, block.factor(UNIT), block.bias())
                     _finish(block, on, {y: values[y], x: total})
-
-
-def forward_paired(block: Block, on: Paired) -> None:
-    values = [block.load(i) for i in range(1 << block.layers)]
-    if forward_reduces(block, on.modulus.centred):
-        values[0] = on.times(values[0], block.factor(UNIT))
-    for layer in range(block.layers):
-        for number, pairs in _groups(block.layers, layer):
-            for x, _ in pairs:
-                if not on.can_combine(values[x].range, on.modulus.centred):
-                    values[x] = on.times(values[x], block.factor(UNIT))
-            factor = block.factor(number)
-            for x, y in pairs:
-                values[x], values[y] = on.plus_and_minus(values[x], on.times(values[y], factor))
-    for position, value in enumerate(values):
-        block.store(position, value)
-
-
-def inverse_paired(block: Block, on: Paired) -> None:
-    values = [block.load(i) for i in range(1 << block.layers)]
-    for layer in reversed(range(block.layers)):
-        for number, pairs in _groups(block.layers, layer):
-            for x, y in pairs:
-                for wider in sorted((x, y), key=lambda i: -values[i].range.width):
-                    if not on.can_combine(values[y].range, values[x].range):
-                        values[wider] = on.times(values[wider], block.factor(UNIT))
-            factor = block.factor(_mirror(number))
-            for x, y in pairs:
-                values[x], difference = on.plus_and_minus(values[y], values[x])
-                values[y] = on.times(difference, factor)
-    for position, value in enumerate(values):
-        block.store(position, value)
