@@ -183,6 +183,10 @@ class _Spiller:
         elif step.flow in (Flow.JUMP, Flow.BRANCH):
             self._establish(self._state_at(step.target, True), uses)
             self._execute(step)
+            if step.flow is Flow.BRANCH:
+                # What only the branch's target needs is dead from here on.
+                live = set(self.liveness.before(self.code[self.index + 1]))
+                self.state.held = dict.fromkeys(reg for reg in self.state.held if reg in live)
         else:
             self._fetch(uses)
             self._execute(step)
@@ -213,7 +217,7 @@ class _Spiller:
         held, outlives = self.state.held, self.liveness.outlives
         defs = [reg for reg in step.defs if reg in self.competing]
         self._used(step.uses)
-        for reg in tuple(held) if step.flow is Flow.BRANCH else step.uses:
+        for reg in step.uses:
             if reg in held and not outlives(reg, step):
                 del held[reg]
         self._make_room(defs)
@@ -243,9 +247,13 @@ class _Spiller:
             saved += (reg for reg in live if (label, reg) in self.save_first)
         distances = self.distances[label]
         wanted.sort(key=lambda reg: -1 if reg.pin is not None else distances.get(reg, NEVER))
-        # A branch needs its own operands beside these, and a subroutine its return address.
+        # Beside these, a branch needs its operands and what is pinned beyond it, and a subroutine
+        # needs its return address.
         ways = [s for s in self.code if s.flow is Flow.BRANCH and s.target is label]
-        extras = [self.competing & {*way.uses, *way.defs} for way in (arrival, *ways)]
+        extras = [self.competing & set(arrival.defs)]
+        for way in ways:
+            pinned = (reg for reg in self.liveness.after(way) if reg.pin is not None)
+            extras.append(self.scope & {*way.uses, *pinned})
         held: dict[Reg, None] = {}
         for reg in wanted:
             fits = all(len({*held, reg, *extra}) <= self.room for extra in extras)

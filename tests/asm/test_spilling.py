@@ -79,7 +79,7 @@ class Generator:
     def statements(self, depth, routines):
         kinds = ["binary"] * 6 + ["constant", "shift", "unary", "mla", "swap", "access", "access"]
         kinds += ["expression", *OWN_KINDS[self.isa]] + ["call"] * 2 * (routines > 0)
-        kinds += ["loop", "choice", "walk", "outside"] * (depth > 0)
+        kinds += ["loop", "choice", "walk", "test first", "outside"] * (depth > 0)
         count = self.rng.randrange(3, 12)
         return [self.statement(self.rng.choice(kinds), depth, routines) for _ in range(count)]
 
@@ -122,7 +122,7 @@ class Generator:
                 extra = (stored := self.some(1, 4)), self.some(len(stored), len(stored))
             case "call":
                 extra = rng.randrange(routines)
-            case "loop" | "walk":
+            case "loop" | "walk" | "test first":
                 extra = self.statements(depth - 1, routines)
             case "choice":
                 arms = [self.statements(depth - 1, routines) for _ in range(rng.randint(1, 2))]
@@ -167,7 +167,7 @@ class Model:
                     v[d] = v[a] & 7
                 case "call":
                     self.run(self.routines[extra])
-                case "loop" | "walk":
+                case "loop" | "walk" | "test first":
                     self.run(extra * 2)
                 case "choice":
                     condition, constant, (otherwise, *taken) = extra
@@ -256,6 +256,14 @@ class Writer:
                     with k.repeat_while("ne", at, end):
                         self.write(extra)
                         k.add(at, 3, into=at)
+                case "test first":
+                    left = k.constant(2)
+                    k.branch(test := k.label())
+                    body = k.place(k.label())
+                    self.write(extra)
+                    k.sub(left, 1, into=left)
+                    k.place(test)
+                    k.branch(body, "ne", left)
                 case "choice":
                     condition, constant, (otherwise, *taken) = extra
                     holds, end = k.label(), k.label()
@@ -294,8 +302,10 @@ class Writer:
             getattr(k, mnemonic)(v[target], operand, into=v[target])
 
 
-def describe(k, variables, padding, routines, program):
+def describe(k, variables, padding, pin, routines, program):
     writer = Writer(k, variables, padding)
+    if pin:
+        k.pin(writer.v[1], pin)
     for body in routines:
         with k.subroutine("routine") as routine:
             writer.write(body)
@@ -306,20 +316,23 @@ def describe(k, variables, padding, routines, program):
 
 # Thumb-2 does not spill, and runs these to show that the shared methods mean the same there.
 VARIABLES = {"thumb2": range(2, 4), "armv6m": range(2, 24), "rv32": range(4, 48)}
+PINS = {"thumb2": [], "armv6m": ["r5", "r10"], "rv32": ["s1", "s7"]}
 
 
 def random_module(isa, optimize, count, variables=None):
     rng = random.Random(f"{isa} {optimize}")
     module, cases = BACK_ENDS[isa].Module(optimize=optimize), {}
     choices = [variables] if variables else VARIABLES[isa]
+    depth = 1 if isa == "thumb2" else 2
     for i in range(count):
         variables = rng.choice(choices)
         generator = Generator(rng, isa, variables)
         routines = [generator.statements(0, callees) for callees in range(rng.randrange(3))]
-        program = [s for _ in range(2) for s in generator.statements(2, len(routines))]
+        program = [s for _ in range(2) for s in generator.statements(depth, len(routines))]
         padding = rng.choice([0, 0, 0, 200, 960, 1000, 1990, 2020, 3000])
+        pin = rng.choice([None, None, *PINS[isa]])
         cases[f"falconet_{i}"] = variables, routines, program
-        module.function(f"falconet_{i}", describe, variables, padding, routines, program)
+        module.function(f"falconet_{i}", describe, variables, padding, pin, routines, program)
     return module, cases
 
 
