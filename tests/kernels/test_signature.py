@@ -26,10 +26,19 @@ uint32_t wrong_residues(void)
     return wrong;
 }
 """
+OTHER_CORES = ("cortex-m0plus", "cortex-m3", "rv32imc")
 VARIANTS = [
-    *((variant, 512, "hard") for variant in ("c", *IMPLEMENTATION.presets)),
-    ("unrolled", 4, "soft"),
-    ("compact", 1024, "soft"),
+    *(("cortex-m4", variant, 512, "hard") for variant in ("c", *IMPLEMENTATION.presets)),
+    ("cortex-m4", "unrolled", 4, "soft"),
+    ("cortex-m4", "compact", 1024, "soft"),
+    ("cortex-m0plus", "unrolled", 512, None),
+    ("rv32imc", "compact", 512, None),
+]
+LONG_VARIANTS = [
+    *((core, name, 1024, None) for core in OTHER_CORES for name in ("c", *IMPLEMENTATION.presets)),
+    *((core, "unrolled", 4, None) for core in OTHER_CORES),
+    ("cortex-m0plus", {"variant": "balanced", "centring": "masks"}, 512, None),
+    ("rv32imc", {"variant": "unrolled", "centring": "multiply"}, 512, None),
 ]
 GUARD = b"\xa5" * 8
 
@@ -39,7 +48,7 @@ class Kernels:
         self.scheme, self.n = spec.definition, spec.degree
         self.limit = self.scheme.coefficient_limit
         self.bound = parameters(self.scheme, spec.logn).norm_bound
-        self.machine = Machine(image)
+        self.machine = Machine(image, spec.core)
         self.a, self.b = (self.machine.allocate(2 * self.n + len(GUARD)) for _ in range(2))
         self.norm, self.body = self.machine.allocate(4), self.machine.allocate(8192)
 
@@ -95,16 +104,20 @@ class Kernels:
 
 @pytest.fixture(
     scope="module",
-    params=[(scheme, *variant) for scheme in ("falcon", FNDSA) for variant in VARIANTS],
+    params=[
+        pytest.param((scheme, *variant), marks=[] if variant in VARIANTS else [pytest.mark.long])
+        for scheme in ("falcon", FNDSA)
+        for variant in VARIANTS + LONG_VARIANTS
+    ],
     ids=lambda param: "-".join(map(str, param)),
 )
 def kernels(request, tmp_path_factory):
-    scheme, variant, degree, abi = request.param
+    scheme, target, variant, degree, abi = request.param
     spec = spec_of(
         scheme=scheme,
         degree=degree,
-        target="cortex-m4",
-        float_abi=abi,
+        target=target,
+        **({"float_abi": abi} if abi else {}),
         operations=["verify"],
         kernels={"signature": variant, "keccak": "c", "ntt": "c"},
     )
@@ -112,7 +125,8 @@ def kernels(request, tmp_path_factory):
     files = public_headers(plan) | library_sources(plan)
     sources = {n: text for n, text in files.items() if n.endswith(".h") or n in KERNEL_FILES}
     folder = tmp_path_factory.mktemp("signature")
-    return Kernels(spec, link_image(folder, sources | {"driver.c": DRIVER}, float_abi=abi))
+    image = link_image(folder, sources | {"driver.c": DRIVER}, float_abi=abi, target=target)
+    return Kernels(spec, image)
 
 
 def test_sizes_at_the_edges_after_any_number_of_waiting_bits(kernels):

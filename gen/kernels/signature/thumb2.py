@@ -1,17 +1,13 @@
-"""Decompress and the norm test on the Cortex-M4. See docs/kernels/signature.md."""
+"""Decompress and the norm test for Thumb-2. See docs/kernels/signature.md."""
 
 from collections.abc import Iterator
 
 from falconet.isa.thumb.builder import Kernel, Label, Module, Reg, is_immediate
 from falconet.kernels.contract import Implementation, Knobs, Setting
+from falconet.kernels.signature.plain import DOC, LOW_BITS, STEP, add_norm_test
 from falconet.spec.scheme import Scheme
 from falconet.tables.parameters import parameters
 
-DOC = """Decompress, and the norm test of (s1, s2).
-
-falconet_codec.h and falconet_norm.h state the contracts."""
-LOW_BITS = 7
-STEP = 1 << LOW_BITS
 BOTH_LANES = 0x10001
 
 
@@ -171,6 +167,8 @@ def describe(setting: Setting, knobs: Knobs) -> Module:
         module.function(
             "falconet_too_long", too_long, scheme, logn, words=words, unroll=unroll // words
         )
+    else:
+        add_norm_test(module, setting, unroll, by_masks=False)
     return module
 
 

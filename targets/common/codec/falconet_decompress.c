@@ -3,37 +3,49 @@
 #include "falconet_portable.h"
 #include "falconet_scheme.h"
 
-/* Decompress (Falcon specification, Algorithm 18). falconet_codec.h states the contract. */
+#define STEP (1U << FALCONET_GOLOMB_LOW_BITS)
+
+/*
+ * Decompress (Falcon specification, Algorithm 18). falconet_codec.h states the contract.
+ *
+ * Each code takes one new byte, and one more whenever its zeros use up the waiting bits. So only
+ * those further bytes are counted against the length.
+ */
 FALCONET_PORTABLE(const uint8_t *, falconet_decompress)
 (falconet_poly *s2, uint32_t *norm, const uint8_t *body, size_t length)
 {
-    const uint8_t *end = body + length;
-    falconet_bits queue = {0, 0};
+    if (length < FALCONET_N) {
+        return NULL;
+    }
+    size_t spare = length - FALCONET_N;
+    uint32_t window = 0;
+    uint32_t waiting = 0;
     uint32_t sum = 0;
     for (uint16_t *out = s2->at; out < s2->at + FALCONET_N; out++) {
-        if (body == end) {
-            return NULL;
-        }
-        falconet_bits_put(&queue, *body++, 8);
-        uint32_t negative = falconet_bits_take(&queue, 1);
-        uint32_t size = falconet_bits_take(&queue, FALCONET_GOLOMB_LOW_BITS);
-        for (;;) {
-            if (queue.count == 0) {
-                if (body == end) {
+        uint32_t head = window | falconet_window_byte(*body++, waiting);
+        uint32_t size = falconet_window_field(head, 1, FALCONET_GOLOMB_LOW_BITS);
+        window = falconet_window_skip(head, 8);
+        if (!falconet_window_field(window, 0, 1)) {
+            while (window == 0) {
+                size += waiting * STEP;
+                if (size > FALCONET_COEFFICIENT_LIMIT || spare-- == 0) {
                     return NULL;
                 }
-                falconet_bits_put(&queue, *body++, 8);
+                window = falconet_window_byte(*body++, 0);
+                waiting = 8;
             }
-            if (falconet_bits_take(&queue, 1)) {
-                break;
+            for (; !falconet_window_field(window, 0, 1); waiting--) {
+                window = falconet_window_skip(window, 1);
+                size += STEP;
             }
-            size += 1U << FALCONET_GOLOMB_LOW_BITS;
             if (size > FALCONET_COEFFICIENT_LIMIT) {
                 return NULL;
             }
         }
+        window = falconet_window_skip(window, 1);
+        waiting--;
         sum += size * size;
-        if (negative) {
+        if (falconet_window_field(head, 0, 1)) {
             if (size == 0) {
                 return NULL;
             }
@@ -42,5 +54,5 @@ FALCONET_PORTABLE(const uint8_t *, falconet_decompress)
         *out = (uint16_t)size;
     }
     *norm = sum;
-    return falconet_bits_take(&queue, queue.count) == 0 ? body : NULL;
+    return window == 0 ? body : NULL;
 }

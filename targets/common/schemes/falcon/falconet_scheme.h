@@ -25,6 +25,22 @@ FALCONET_INLINE uint32_t falconet_bits_take(falconet_bits *queue, uint32_t width
     return queue->bits >> queue->count & ((UINT32_C(1) << width) - 1);
 }
 
+/* A window is a word with some bits at its top, and then zeros. This is a byte behind those. */
+FALCONET_INLINE uint32_t falconet_window_byte(uint32_t byte, uint32_t waiting)
+{
+    return byte << 24 >> waiting;
+}
+
+FALCONET_INLINE uint32_t falconet_window_skip(uint32_t window, uint32_t count)
+{
+    return window << count;
+}
+
+FALCONET_INLINE uint32_t falconet_window_field(uint32_t window, uint32_t start, uint32_t width)
+{
+    return window << start >> (32 - width);
+}
+
 /* One 16-bit draw of HashToPoint. */
 FALCONET_INLINE uint32_t falconet_point_draw(const uint8_t bytes[2])
 {
