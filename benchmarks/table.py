@@ -19,7 +19,6 @@ from falconet.spec.files import parse_spec
 ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs" / "performance.md"
 FALCON, FNDSA = "falcon", "fndsa-2026-07"
-KIB = 1024
 KEYGEN_SEEDS = {512: 50, 1024: 20}
 ABSENT = "-"
 HEADINGS = ("Build", "Cycles", "c-fn-dsa", "RAM, B", "c-fn-dsa", "Flash, B", "c-fn-dsa")
@@ -44,56 +43,25 @@ class Row:
     title: str
     build: Build
     call: str | None
-    goal_at_512: Figures
     peer: str | None = None
 
 
 VERIFY, SIGN, ALL = ("verify",), ("sign", "verify"), ("keygen", "sign", "verify")
 ROWS = (
     *(
-        Row(
-            f"Falcon verify, `{goal}`", Build(FALCON, goal, VERIFY), "verify", most, "falcon verify"
-        )
-        for goal, most in (
-            ("speed", Figures(175_000, 2900)),
-            ("balanced", Figures(230_000, 2900, 8 * KIB)),
-            ("size", Figures(1_000_000, 2900, 3 * KIB)),
-        )
+        Row(f"Falcon verify, `{aim}`", Build(FALCON, aim, VERIFY), "verify", "falcon verify")
+        for aim in ("speed", "balanced", "size")
     ),
-    Row(
-        "Falcon verify, prepared key", Build(FALCON, "speed", VERIFY), "verify_prepared", Figures()
-    ),
-    Row("FN-DSA verify", Build(FNDSA, "speed", VERIFY), "verify", Figures(240_000), "verify"),
-    Row(
-        "FN-DSA verify, prepared key",
-        Build(FNDSA, "speed", VERIFY),
-        "verify_prepared",
-        Figures(160_000),
-    ),
-    Row("Falcon hashing, per byte", Build(FALCON, "speed", VERIFY), "hash", Figures(80), "hash"),
-    Row("FN-DSA hashing, per byte", Build(FNDSA, "speed", VERIFY), "hash", Figures(80), "hash"),
-    Row("FN-DSA sign", Build(FNDSA, "speed", SIGN), "sign", Figures(15_000_000, 31_527), "sign"),
-    Row("Falcon sign", Build(FALCON, "speed", SIGN), "sign", Figures()),
-    Row(
-        "Falcon sign, expanded key",
-        Build(FALCON, "speed", SIGN),
-        "sign_expanded",
-        Figures(8_500_000),
-    ),
-    Row(
-        "FN-DSA keygen",
-        Build(FNDSA, "speed", ("keygen",)),
-        "keygen",
-        Figures(45_000_000, 25 * KIB // 2),
-        "keygen",
-    ),
-    Row(
-        "FN-DSA, all three, `balanced`",
-        Build(FNDSA, "balanced", ALL),
-        None,
-        Figures(flash=56 * KIB),
-        "all",
-    ),
+    Row("Falcon verify, prepared key", Build(FALCON, "speed", VERIFY), "verify_prepared"),
+    Row("FN-DSA verify", Build(FNDSA, "speed", VERIFY), "verify", "verify"),
+    Row("FN-DSA verify, prepared key", Build(FNDSA, "speed", VERIFY), "verify_prepared"),
+    Row("Falcon hashing, per byte", Build(FALCON, "speed", VERIFY), "hash", "hash"),
+    Row("FN-DSA hashing, per byte", Build(FNDSA, "speed", VERIFY), "hash", "hash"),
+    Row("FN-DSA sign", Build(FNDSA, "speed", SIGN), "sign", "sign"),
+    Row("Falcon sign", Build(FALCON, "speed", SIGN), "sign"),
+    Row("Falcon sign, expanded key", Build(FALCON, "speed", SIGN), "sign_expanded"),
+    Row("FN-DSA keygen", Build(FNDSA, "speed", ("keygen",)), "keygen", "keygen"),
+    Row("FN-DSA, all three, `balanced`", Build(FNDSA, "balanced", ALL), None, "all"),
 )
 # c-fn-dsa, measured as docs/performance.md says. RAM is the work area plus the stack.
 PEER = {
@@ -138,12 +106,12 @@ def figures_of(result: Measurement, call: str | None) -> Figures:
     return Figures(cost.cycles, cost.ram_bytes, result.flash_bytes if call in ALL else None)
 
 
-def cycles_text(cycles: float | None, digits: int = 1) -> str:
+def cycles_text(cycles: float | None) -> str:
     if cycles is None:
         return ABSENT
     if cycles >= 1e6:
-        return f"{cycles / 1e6:.{2 * digits}f} M" if digits else f"{cycles / 1e6:g} M"
-    return f"{cycles / 1e3:.{digits}f} k" if cycles >= 1e3 else f"{cycles:.{digits}f}"
+        return f"{cycles / 1e6:.2f} M"
+    return f"{cycles / 1e3:.1f} k" if cycles >= 1e3 else f"{cycles:.1f}"
 
 
 def cells(figures: Figures) -> list[str]:
@@ -151,28 +119,17 @@ def cells(figures: Figures) -> list[str]:
     return [cycles_text(figures.cycles), *sizes]
 
 
-def goal_text(ours: Figures, goal: Figures) -> str:
-    _, ram, flash = cells(goal)
-    texts = (cycles_text(goal.cycles, digits=0), f"RAM {ram}", f"flash {flash}")
-    return ", ".join(
-        text if figure is not None and figure <= most else f"{text} **(missed)**"
-        for text, figure, most in zip(texts, ours, goal, strict=True)
-        if most is not None
-    )
-
-
 def table(degree: int, results: dict[Build, Measurement]) -> Iterator[str]:
     def line(texts: Sequence[str]) -> str:
         return f"| {' | '.join(texts)} |"
 
-    has_goals = degree == 512
-    yield line([*HEADINGS, *["Goal, at most"] * has_goals])
-    yield "|---|" + "--:|" * (len(HEADINGS) - 1) + "---|" * has_goals
+    yield line(HEADINGS)
+    yield "|---|" + "--:|" * (len(HEADINGS) - 1)
     for row in ROWS:
         ours = figures_of(results[row.build], row.call)
         peer = PEER[degree][row.peer] if row.peer else Figures()
         pairs = (text for pair in zip(cells(ours), cells(peer), strict=True) for text in pair)
-        yield line([row.title, *pairs, *[goal_text(ours, row.goal_at_512)] * has_goals])
+        yield line([row.title, *pairs])
     yield ""
     yield f"Compiler: `{next(iter(results.values())).compiler}`."
 

@@ -32,8 +32,8 @@ def generator(scheme, degree):
     return Library(plan, compile_as_one_file(plan, FOLDER / f"keygen-{scheme}-{degree}"))
 
 
-def row(scheme, degree, goal, keys):
-    options = {"scheme": scheme, "degree": degree, "optimize": goal, "testing": False}
+def row(scheme, degree, optimize, keys):
+    options = {"scheme": scheme, "degree": degree, "optimize": optimize, "testing": False}
     folder = build(target="cortex-m4", signer="fixed", operations=["sign", "verify"], **options)
     folder.compile("operations")
     machine, sizes = Machine(folder.program("whole")), folder.plan.sizes
@@ -62,13 +62,13 @@ def row(scheme, degree, goal, keys):
         )
     cycles = [fmean(each.cycles for each in kind) / 1e6 for kind in zip(*calls, strict=True)]
     ram = sizes.sign_work + max(each.stack_bytes for three in calls for each in three)
-    cells = [scheme, degree, goal, *(f"{mean:.2f}" for mean in cycles)]
+    cells = [scheme, degree, optimize, *(f"{mean:.2f}" for mean in cycles)]
     cells += f"{ram:,}", f"{flash_bytes(folder.program('operations')):,}"
     return f"| {' | '.join(map(str, cells))} |"
 
 
 if __name__ == "__main__":
-    print("| Scheme | Degree | Goal | Sign | Expand | Sign, expanded | RAM, B | Flash, B |")
+    print("| Scheme | Degree | `optimize` | Sign | Expand | Sign, expanded | RAM, B | Flash, B |")
     print("|---|--:|---|--:|--:|--:|--:|--:|")
     for keys in BUILDS:
         print(row(*keys, int(sys.argv[1]) if len(sys.argv) > 1 else 10), flush=True)

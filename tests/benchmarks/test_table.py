@@ -22,13 +22,11 @@ def invented(cycles):
     return {row.build: result for row in script.ROWS}
 
 
-def test_a_missed_goal_is_marked():
-    speed, balanced, size = list(script.table(512, invented(175_001)))[2:5]
+def test_a_row_sets_our_figures_beside_the_peers():
+    speed, _, _, prepared = list(script.table(512, invented(175_001)))[2:6]
 
-    assert "| 175.0 k | 253.8 k | 2,100 | 2,919 | 4,000 | 11,616 |" in speed
-    assert speed.endswith("| 175 k **(missed)**, RAM 2,900 |")
-    assert "missed" not in balanced
-    assert size.endswith("| 1 M, RAM 2,900, flash 3,072 **(missed)** |")
+    assert speed.endswith("| 175.0 k | 253.8 k | 2,100 | 2,919 | 4,000 | 11,616 |")
+    assert prepared.endswith("| 175.0 k | - | 2,100 | - | - | - |")
 
 
 @pytest.mark.parametrize("degree", [512, 1024])
