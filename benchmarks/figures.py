@@ -1,4 +1,4 @@
-"""Holds the ready-made Arm specs to their recorded flash, RAM, and cycles or instructions.
+"""Holds the ready-made specs of devices to their recorded flash, RAM, and cycles or instructions.
 
 Exits with status 1 if a figure has grown by more than 1%, or has no record. Figures from another
 compiler cannot be compared; that is said, and the status is 3.

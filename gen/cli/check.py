@@ -25,7 +25,7 @@ FORMAT_VERSION = 1
 @click.option("--cc", metavar="COMMAND", help="Build with this GCC or clang.")
 @click.option("--cflags", metavar="FLAGS", help="Compile and link with these flags too.")
 def check(spec: str, as_json: bool, strict: bool, cc: str | None, cflags: str | None) -> int:
-    """Build a library and check the binary: constant time, wiping, conduct and the sampler.
+    """Build a library and check the binary: constant time, wiping, memory safety, the sampler.
 
     SPEC is a file, or the name of a ready-made spec.
     """

@@ -37,7 +37,7 @@ from falconet.workers import cores, workers
     help="Write the report here: HTML, JSON, CSV and SVG.",
 )
 def compare(specs: Sequence[str], as_json: bool, folder: Path) -> None:
-    """Build, check and measure several libraries; print one table, and write a report.
+    """Build and measure several libraries; print one table, and write a report.
 
     Without arguments, the ready-made specs are compared.
     """

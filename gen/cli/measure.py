@@ -17,7 +17,7 @@ from falconet.report.text import details, misfit
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @elf_options
 def measure(spec: str | None, as_json: bool, **firmware: Any) -> None:
-    """Build a library, check it, and print its flash, RAM, speed and profile.
+    """Build a library, run its known answers, and print its flash, RAM, speed and profile.
 
     SPEC is a file, or the name of a ready-made spec.
     """

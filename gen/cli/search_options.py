@@ -30,7 +30,7 @@ def search_options(command: Command) -> Command:
             "--jobs",
             type=click.IntRange(1, 256),
             metavar="N",
-            help="Run this many jobs at once.  [default: one for each core]",
+            help="Run this many jobs at once.  [default: one for each CPU]",
         ),
     )
     for option in reversed(options):
