@@ -1,4 +1,4 @@
-"""The manual's examples work as printed, and its links lead somewhere."""
+"""The manual's examples work as printed, and its links and paths lead somewhere."""
 
 import re
 import subprocess
@@ -14,7 +14,8 @@ from falconet.spec.files import parse_spec
 from falconet.spec.model import Spec
 from support.builds import STRICT, build, spec_of
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted([*ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/*/*.md")])]
+TOP_FOLDERS = (".ci", "benchmarks", "examples", "gen", "requirements", "spec", "targets", "tests")
 PROGRAM = """
 #include <assert.h>
 #include <stdio.h>
@@ -90,3 +91,31 @@ def test_links(page):
     links = re.findall(r"\]\((?!https?:)([^)]+)", page.read_text())
 
     assert [link for link in links if not leads_somewhere(page, link)] == []
+
+
+def quoted_words(page):
+    """The words of the page's inline code, and of its commands and examples."""
+    code = re.findall(r"```.*?```|`[^`]+`|^    [^\n]+", page.read_text(), re.MULTILINE | re.DOTALL)
+    return {word for text in code for word in re.split(r"[\s`=\"(),;]+", text)}
+
+
+def missing_paths(words):
+    """A part in capitals, as in targets/CORE/core.toml, stands for any name."""
+    paths = [word for word in words if word.startswith(tuple(f"{top}/" for top in TOP_FOLDERS))]
+    return sorted(
+        path
+        for path in paths
+        if not any(ROOT.glob(re.sub(r"\b(?!README)[A-Z]{3,}\b", "*", path.rstrip("/"))))
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_the_paths_that_a_page_names_exist(page):
+    assert missing_paths(quoted_words(page)) == []
+
+
+def test_a_path_that_has_moved_is_noticed(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text("See `gen/gone.py` and `targets/CORE/core.toml`.\n\n    run tests/NAME/gone\n")
+
+    assert missing_paths(quoted_words(page)) == ["gen/gone.py", "tests/NAME/gone"]
