@@ -38,9 +38,7 @@ def main() -> None:
         print(f"{name}: flash {result.flash_bytes:,} B")
         for call, cost in result.operations.items():
             ram = cost.work_bytes + (cost.stack_bytes or 0)
-            print(
-                f"    {call:16}{cost.instructions:>12,} instructions{ram:>8,} B of RAM", flush=True
-            )
+            print(f"    {call:16}{cost.cycles:>12,} cycles (est.){ram:>8,} B of RAM", flush=True)
 
 
 if __name__ == "__main__":

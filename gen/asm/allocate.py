@@ -243,6 +243,35 @@ class Colouring:
         return False
 
 
+class SpreadColouring(Colouring):
+    """Takes the register that has been idle longest, so that instructions stay free to move."""
+
+    def __init__(self, constraints: Constraints, palette: Sequence[int]) -> None:
+        super().__init__(constraints, palette)
+        self._places: dict[Reg, list[int]] = defaultdict(list)
+        for place, step in enumerate(constraints.liveness.code):
+            for reg in (*step.defs, *step.uses):
+                self._places[reg].append(place)
+        self._last_used = dict.fromkeys(palette, -1)
+
+    def _colour(self, reg: Reg) -> bool:
+        if is_coloured := super()._colour(reg):
+            self._last_used[self.of[reg]] = self._places[reg][-1]
+        return is_coloured
+
+    def _choices(self, reg: Reg, taken: Container[int | None]) -> Sequence[int]:
+        hinted = [self.of[other] for other in self.rules.copies[reg] if other in self.of]
+        start = self._places[reg][0]
+        idle_since = {n: -1 if last > start else last for n, last in self._last_used.items()}
+        # Best is one that this very instruction reads for the last time: that ties nothing new.
+        idle = sorted(self.palette, key=lambda n: (idle_since[n] != start, idle_since[n]))
+        return [number for number in (*hinted, *idle) if self._in_order(reg, number)]
+
+    def _granted(self, wishes: Iterable[Wish]) -> int:
+        """A shorter encoding is not worth a new tie."""
+        return super()._granted(wish for wish in wishes if wish.weight > 1)
+
+
 def allocate(
     liveness: Liveness,
     registers: Registers,
@@ -262,11 +291,12 @@ def allocate(
     preference = list(dict.fromkeys((*registers.arguments, *pinned, *palette)))
 
     stuck = None
+    method = SpreadColouring if goal == "speed" and timing.looks_ahead else Colouring
     for size in range(max(rules.pressure, len({*registers.arguments, *pinned})), len(palette) + 1):
         # Program order is best for straight code. Whatever fails goes first the next time.
         urgent = [reg for reg in rules.variables if reg in rules.order]
         for _ in range(ATTEMPTS if size == len(palette) else ATTEMPTS // 4):
-            colouring = Colouring(rules, preference[:size])
+            colouring = method(rules, preference[:size])
             stuck = colouring.fill((*urgent, *rules.variables))
             if stuck is None:
                 colouring.polish()

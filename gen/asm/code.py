@@ -138,7 +138,8 @@ class Instruction:
 
     `kills` are the flags that it is sure to overwrite. The registers in `apart` must all differ.
     `depth` counts the loops and subroutines around it, and `notes` are the comment lines above it.
-    One that is `fixed` keeps its place. One that is `repeatable` makes a constant so cheaply that
+    One that is `fixed` keeps its place. One `in_fpu` has variables there, which `defs` and `uses`
+    lose once they have registers. One that is `repeatable` makes a constant so cheaply that
     it is run again rather than have its result spilled. In every instruction set, a copy is mov.
     """
 
@@ -153,6 +154,7 @@ class Instruction:
     flow: Flow = Flow.NEXT
     loads: bool = False
     fixed: bool = False
+    in_fpu: bool = False
     repeatable: bool = False
     comment: str = ""
     notes: list[str] = field(default_factory=list)

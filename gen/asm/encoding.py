@@ -3,7 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from falconet.asm.code import Flags, Form, Instruction
+from falconet.asm.code import Assignment, Flags, Form, Instruction
+from falconet.timing.facts import Facts
 
 
 class Encoding(ABC):
@@ -18,6 +19,10 @@ class Encoding(ABC):
     @abstractmethod
     def reaches(self, branch: Instruction, size: int, distance: int) -> bool:
         """Whether a branch of `size` bytes reaches `distance` bytes from its own address."""
+
+    @abstractmethod
+    def facts(self, step: Instruction, assignment: Assignment, size: int) -> Facts:
+        """What its timing depends on, just as `measure` will find it in the finished code."""
 
     def hidden_state(self, step: Instruction) -> tuple[int, int]:
         """What it reads and writes besides variables, flags and memory: a bit for each thing."""

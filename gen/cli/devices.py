@@ -42,12 +42,16 @@ def _fields(device: Device) -> dict[str, object]:
     return {
         **device.model_dump(include={"name", "title", "core", "fpu"}),
         "dsp": "dsp" in device.configured_core.chip_features,
+        "pipeline": device.configured_core.pipeline,
+        "multiplier_cycles": device.multiplier_cycles,
         "target": device.configured_core.target,
         "flash_bytes": device.flash_bytes,
         "ram_bytes": device.ram_bytes,
         "clock_hz": device.clock,
         "wait_states": device.wait_states_at(device.clock),
         **device.model_dump(include={"flash_read_bytes", "prefetch", "code_cache", "data_cache"}),
+        **device.model_dump(include={"shared_cache"}),
+        "gives_flash_timing": device.gives_flash_timing,
         **device.model_dump(include={"unconfirmed", "sources"}),
     }
 
@@ -77,12 +81,12 @@ def _overview(listed: Sequence[Device]) -> str:
     def cell(device: Device, key: str) -> str:
         return ("?" if key in device.unconfirmed else "") + _brief(device, key)
 
-    timed = ", ".join(core.title for core in cores().values() if core.pipeline)
+    untimed = ", ".join(c.title for c in cores().values() if not (c.pipeline or c.is_host))
     rows = [[device.name, *(cell(device, key) for key in COLUMNS)] for device in listed]
     return (
         f"{table(('device', *COLUMNS.values()), [rows], left=3)}\n\n"
         "? Not confirmed. `falconet devices DEVICE` gives all facts, with their sources.\n"
-        f"Cycles and times are estimated for the {timed}. Other cores get instruction counts."
+        f"Cycles and times are estimates. The {untimed} gets instruction counts only."
     )
 
 

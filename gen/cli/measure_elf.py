@@ -11,8 +11,16 @@ import click
 
 from falconet.errors import InputError
 from falconet.measure.memory import IDEAL_MEMORY, memory_of
-from falconet.report.text import MEMORY_CAVEAT, NOTE_WIDTH, conditions, milliseconds_text
-from falconet.spec.cores import Core, cores_by_cpu
+from falconet.measure.results import timing_model_of
+from falconet.report.text import (
+    MEMORY_CAVEAT,
+    NOTE_WIDTH,
+    conditions,
+    milliseconds_text,
+    no_wait_states_note,
+    trust_note,
+)
+from falconet.spec.cores import PIPELINES, Core, cores_by_cpu
 from falconet.spec.devices import Device, find_device
 from falconet.spec.values import frequency
 
@@ -38,6 +46,12 @@ _OPTIONS = (
         "--core",
         type=click.Choice(tuple(cores_by_cpu()), case_sensitive=False),
         help=f"With --elf: the core to run on.  [default: {DEFAULT_CORE}, for an Arm file]",
+    ),
+    click.option(
+        "--pipeline",
+        type=click.Choice(PIPELINES, case_sensitive=False),
+        metavar="NAME",
+        help="With --elf, on RV32: ibex or hazard3.  [default: ibex]",
     ),
     click.option(
         "--device", metavar="DEVICE", help="With --elf: use this profile's core and memory."
@@ -83,6 +97,7 @@ def measure_elf(
     elf: Path | None,
     function: str | None,
     core: str | None = None,
+    pipeline: str | None = None,
     device: str | None = None,
     clock: str | None = None,
     calls: int | None = None,
@@ -106,6 +121,11 @@ def measure_elf(
     chip = (
         profile.configured_core if profile else cores_by_cpu()[core] if core else _usual_core(elf)
     )
+    if conflict := chip.timing_problem(pipeline, None):
+        raise InputError(f"--pipeline: {conflict[1]}")
+    if profile and profile.pipeline and pipeline not in (None, profile.pipeline):
+        raise InputError(f"The {profile.name} has {profile.pipeline}. Leave --pipeline out.")
+    chip = chip.timed_as(pipeline, None)
     firmware = Firmware(elf, chip, memory)
     limit = limit or DEFAULT_LIMIT
     if direct or arguments or setup:
@@ -116,26 +136,31 @@ def measure_elf(
     else:
         result = firmware.measure_from_reset(function, calls=calls, limit=limit)
     seconds = result.cycles.mean / clock_hz if result.cycles and clock_hz else None
+    model = timing_model_of(chip)
+    is_assumed = bool(model and profile and not profile.gives_flash_timing)
     if as_json:
         setting = {
             "cycles_are_estimates": result.cycles is not None,
             "device": profile.name if profile else None,
             "clock_hz": clock_hz if result.cycles else None,
             "wait_states": memory.wait_states if result.cycles else None,
+            "assumes_no_wait_states": is_assumed,
+            "timing_model": model.model_dump() if model else None,
             "seconds": seconds,
         }
         click.echo(json.dumps(asdict(result) | setting, indent=2))
         return
-    if not result.cycles:
+    if model is None:
         note = f"There is no timing model for the {result.core}, so no cycles are given."
     elif profile and clock_hz:
         note = (
             "Cycles are estimates from a timing model, for the "
             f"{conditions(profile.name, clock_hz, memory.wait_states)}. "
-            f"The mean call takes {milliseconds_text(seconds)}. {MEMORY_CAVEAT}"
+            f"The mean call takes {milliseconds_text(seconds)}. {trust_note(model)} "
+            + (no_wait_states_note(profile.name) if is_assumed else MEMORY_CAVEAT)
         )
     else:
-        note = "Cycles are estimates from a timing model, at zero wait states."
+        note = f"Cycles are estimates from a timing model, at zero wait states. {trust_note(model)}"
     click.echo(
         "\n".join((*_summary(result), "", textwrap.fill(note, NOTE_WIDTH), "", *_profile(result)))
     )

@@ -10,7 +10,7 @@ from falconet.explore.space import uses_fpu
 from falconet.explore.trials import Trial, trial
 from falconet.plan.kernels import PRESET_FOR_GOAL
 from falconet.plan.library import plan_library
-from falconet.spec.model import Budget, Spec
+from falconet.spec.model import Spec
 
 # A smaller gain is not worth a change of signer, or the FPU's variable timing.
 WORTHWHILE = 0.02
@@ -29,7 +29,7 @@ def advice(lab: Lab, spec: Spec, operation: str, limits: Limits, best: Trial) ->
     """Try a few builds with each setting that the spec forbids. A full search may do better."""
     found = []
     for line, caveat, change in _permissions(spec):
-        allowed = spec.model_copy(update=change | {"budget": Budget()})
+        allowed = spec.model_copy(update=change | {"budget": spec.budget.lifted()})
         shared = {name: pin for name, pin in best.spec.kernels.items() if name != "binary64"}
         like_best = {"kernels": spec.kernels | shared, "compiler_level": best.spec.compiler_level}
         builds = [

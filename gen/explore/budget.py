@@ -27,6 +27,7 @@ class Limits:
     speed: float
     ram: float
     minimize: str
+    unit: str = "cycles"
 
     @property
     def untimed(self) -> "Limits":
@@ -52,16 +53,21 @@ class Limits:
 
 def limits_of(spec: Spec) -> Limits:
     """The budget's limits, capped by the device's flash and RAM."""
-    budget, device = spec.budget, spec.profile
+    budget, device, title = spec.budget, spec.profile, spec.core.title
     for key in ("time", "cycles"):
         if getattr(budget, key) is not None and not spec.counts_cycles:
             raise spec.error(
                 f"budget.{key}",
-                "there are no cycles for a Cortex-M7, and so no times. Limit its instructions.",
+                f"there are no cycles for a {title}, and so no times. Limit its instructions.",
             )
-    if budget.instructions is not None and spec.counts_cycles:
+    if budget.instructions is not None and spec.core.strict_timing:
         raise spec.error(
-            "budget.instructions", "a Cortex-M4 is ranked by cycles. Limit its cycles or its time."
+            "budget.instructions", f"a {title} is ranked by cycles. Limit its cycles or its time."
+        )
+    if budget.instructions is not None and (budget.time or budget.cycles):
+        raise spec.error(
+            "budget.instructions",
+            "a search ranks by one unit, and this budget has cycles or a time too. Leave one out.",
         )
     from_time = None
     if budget.time is not None and spec.clock_hz is not None:
@@ -73,6 +79,7 @@ def limits_of(spec: Spec) -> Limits:
         speed=speed,
         ram=_least(budget.ram, device.ram_bytes if device else None),
         minimize=wish if wish in PRIORITIES else "speed",
+        unit=spec.speed_unit,
     )
 
 

@@ -6,7 +6,7 @@ from itertools import product
 from falconet.kernels.contract import Implementation, Knobs
 from falconet.plan.kernels import PRESET_FOR_GOAL, Choice, implementation_for
 from falconet.plan.library import library_kernels, with_one_signer
-from falconet.spec.model import ANY_SIGNER, SIGNERS, Budget, KernelPin, Spec
+from falconet.spec.model import ANY_SIGNER, SIGNERS, KernelPin, Spec
 
 # -O2 comes first, since every variant is measured at the first level, and it emulates fastest.
 LEVELS = ("2", "s", "1", "3")
@@ -27,7 +27,7 @@ def approaches(spec: Spec) -> Iterator[Spec]:
     """
     is_open = spec.signer == ANY_SIGNER and "sign" in spec.operations
     for signer in SIGNERS if is_open else (with_one_signer(spec).signer,):
-        base = spec.model_copy(update={"signer": signer, "budget": Budget()})
+        base = spec.model_copy(update={"signer": signer, "budget": spec.budget.lifted()})
         if uses_fpu(base) and "binary64" not in spec.kernels:
             yield with_pins(base, {"binary64": "native"})
             yield with_pins(base, {"binary64": "assembly"})

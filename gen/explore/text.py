@@ -28,7 +28,7 @@ def front_table(result: Exploration, found: ParetoFront, limits: Limits) -> str:
     rows = []
     for build, trial in zip(builds, found.points, strict=True):
         cost = build.operations[result.operation]
-        unit = "instructions" if cost.cycles is None else "cycles (est.)"
+        unit = "cycles (est.)" if trial.spec.speed_unit == "cycles" else "instructions"
         rows.append(
             {
                 "point": build.name + (" *" if build.known_exposure else ""),
@@ -80,11 +80,10 @@ def _coverage(found: ParetoFront) -> str:
 def tuning_summary(result: Tuning, limits: Limits) -> str:
     build = result.measurement
     cost = build.operations[result.operation]
-    unit = "instructions" if cost.cycles is None else "cycles"
     uses = (
         ("flash", build.flash_bytes, limits.flash, "bytes"),
         ("RAM", result.ram_bytes, limits.ram, "bytes"),
-        (result.operation, cost.cycles or cost.instructions or 0, limits.speed, unit),
+        (result.operation, getattr(cost, limits.unit), limits.speed, limits.unit),
     )
     rows = [
         [what, units, f"{used:,}", "-" if limit == inf else f"{limit:,.0f}"]
@@ -103,13 +102,13 @@ def tuning_summary(result: Tuning, limits: Limits) -> str:
         comparison([build]),
         *([verdict_table(result.verdicts)] if result.verdicts else []),
         *([textwrap.fill(unfinished, NOTE_WIDTH)] if result.left_out else []),
-        *(textwrap.fill(_hint(hint, result), NOTE_WIDTH) for hint in result.hints),
+        *(textwrap.fill(_hint(hint, result, limits.unit), NOTE_WIDTH) for hint in result.hints),
     ]
     return "\n\n".join(blocks)
 
 
-def _hint(hint: Hint, result: Tuning) -> str:
-    speed = f"{hint.cycles:,} cycles" if hint.cycles else f"{hint.instructions:,} instructions"
+def _hint(hint: Hint, result: Tuning, unit: str) -> str:
+    speed = f"{getattr(hint, unit):,} {unit}"
     effect = "does better" if result.fits else "fits" if hint.fits else "comes nearer"
     return (
         f"With {hint.line} in the spec, a build {effect}: {hint.flash_bytes:,} bytes of flash, "

@@ -36,7 +36,7 @@ class Outline:
 
 @dataclass(frozen=True)
 class Costs:
-    """`speed` is in cycles, or in instructions where there are none.
+    """`speed` is in the spec's `speed_unit`.
 
     `ram` is the timed operation's work area and stack, and `peak_ram` the largest of any
     operation's. Code that runs from RAM comes on top of either.
@@ -75,7 +75,7 @@ def probe(spec: Spec, operation: str) -> Costs:
     with _linked(spec) as (plan, _, image):
         costs = measure_calls(plan, image, [operation], PROBE_SAMPLES)
         others = _ram_bounds(plan, but=operation).values()
-        return _costs(_measurement(plan, image, costs), operation, *others)
+        return _costs(spec, _measurement(plan, image, costs), operation, *others)
 
 
 def trial(spec: Spec, operation: str) -> Trial:
@@ -87,7 +87,9 @@ def trial(spec: Spec, operation: str) -> Trial:
             if bound > peak:
                 peak = max(peak, measure_calls(plan, image, [other], ONE_SAMPLE)[other].ram_bytes)
         measurement = _measurement(plan, image, costs)
-        return Trial(spec, _costs(measurement, operation, peak), measurement, symbol_sizes(image))
+        return Trial(
+            spec, _costs(spec, measurement, operation, peak), measurement, symbol_sizes(image)
+        )
 
 
 @contextmanager
@@ -116,11 +118,11 @@ def _ram_bounds(plan: Plan, *, but: str) -> dict[str, int]:
     return {name: work[name] + stack[name] for name in plan.spec.operations if name != but}
 
 
-def _costs(measurement: Measurement, operation: str, *other_ram: int) -> Costs:
+def _costs(spec: Spec, measurement: Measurement, operation: str, *other_ram: int) -> Costs:
     cost = measurement.operations[operation]
     return Costs(
         flash=measurement.flash_bytes,
-        speed=cost.cycles or cost.instructions or 0,
+        speed=getattr(cost, spec.speed_unit),
         code_ram=measurement.code_ram_bytes,
         ram=cost.ram_bytes,
         peak_ram=max((cost.ram_bytes, *other_ram)),

@@ -95,13 +95,12 @@ def _require_same(found: Trial, built: Measurement, operation: str) -> None:
 
 def _misses(found: Trial, limits: Limits) -> list[Miss]:
     costs = found.costs
-    unit = "cycles" if found.spec.counts_cycles else "instructions"
     return [
         Miss(what=what, needed=needed, limit=int(limit))
         for what, needed, limit in (
             ("flash", costs.flash, limits.flash),
             ("ram", costs.peak_ram + costs.code_ram, limits.ram),
-            (unit, costs.speed, limits.speed),
+            (limits.unit, costs.speed, limits.speed),
         )
         if needed > limit
     ]

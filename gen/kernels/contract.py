@@ -38,6 +38,8 @@ class Setting:
     external_sampler: bool = False
     features: tuple[str, ...] = ("dsp", "long-multiply", "thumb2")
     compact: bool = False
+    # The timing by which a Thumb-2 module orders its instructions.
+    pipeline: str = "cortex-m4"
 
 
 @dataclass(frozen=True)

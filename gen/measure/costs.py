@@ -7,7 +7,7 @@ from falconet import fingerprint
 from falconet.build.delivery import built
 from falconet.build.folder import BuildFolder, digest
 from falconet.cache import Store
-from falconet.measure.results import SAMPLES, Measurement, OperationCost
+from falconet.measure.results import SAMPLES, Measurement, OperationCost, timing_model_of
 from falconet.plan.library import Plan
 
 PROGRAMS = ("operations", "whole")
@@ -71,7 +71,9 @@ def measurement_of(
         compiler=compiler,
         clock_hz=spec.clock_hz if spec.counts_cycles else None,
         wait_states=spec.wait_states,
+        assumes_no_wait_states=spec.assumes_no_wait_states,
         cycles_are_estimates=spec.counts_cycles,
+        timing_model=timing_model_of(spec.core),
         known_exposure=plan.exposes_secrets_to_fpu,
         flash_bytes=host_code_bytes(image) if spec.core.is_host else flash_bytes(image),
         code_ram_bytes=code_ram_bytes(image) if spec.code_in_ram else 0,

@@ -2,6 +2,9 @@
 
 from pydantic import BaseModel, computed_field
 
+from falconet.spec.cores import Core
+from falconet.timing.description import description_of
+
 MESSAGE_BYTES = 32
 # A hundred blocks of SHAKE256.
 LONG_MESSAGE_BYTES = 13_600
@@ -21,7 +24,7 @@ class FunctionCost(BaseModel):
 class OperationCost(BaseModel):
     """Means over `samples` fixed seeds, but the deepest stack. None is what a target cannot give.
 
-    On the host, `seconds` is measured. On the M4 it is the cycles at the build's `clock_hz`.
+    On the host, `seconds` is measured. On a device it is the cycles at the build's `clock_hz`.
     """
 
     cycles: int | None = None
@@ -37,9 +40,42 @@ class OperationCost(BaseModel):
         return self.work_bytes + self.stack_bytes
 
 
+class TimingModel(BaseModel):
+    """Which model gave the cycles, and how far it can be trusted.
+
+    `checked_against` is "silicon", "rtl" or "nothing". The errors are the extremes over those
+    `programs`, and are negative where the model gave too few cycles. `summary` says it in words.
+    """
+
+    name: str
+    title: str
+    checked_against: str
+    programs: int
+    least_error_percent: float | None
+    greatest_error_percent: float | None
+    summary: str
+
+
+def timing_model_of(core: Core) -> TimingModel | None:
+    if (description := description_of(core)) is None:
+        return None
+    trust = description.trust
+    least, greatest = trust.errors or (None, None)
+    return TimingModel(
+        name=description.name,
+        title=description.title,
+        checked_against=trust.reference,
+        programs=trust.programs,
+        least_error_percent=least,
+        greatest_error_percent=greatest,
+        summary=trust.summary,
+    )
+
+
 class Measurement(BaseModel):
     """`clock_hz` and `wait_states` are those of the cycles, and None where there are none.
 
+    `assumes_no_wait_states` says that the device's profile does not give its flash's timing.
     `code_ram_bytes` is the RAM that `code_in_ram` takes at all times, beside that of the calls.
     Its bytes count in `flash_bytes` too, since flash stores them.
     """
@@ -56,7 +92,9 @@ class Measurement(BaseModel):
     compiler: str
     clock_hz: int | None
     wait_states: int | None = None
+    assumes_no_wait_states: bool = False
     cycles_are_estimates: bool
+    timing_model: TimingModel | None = None
     known_exposure: bool
     flash_bytes: int
     code_ram_bytes: int = 0

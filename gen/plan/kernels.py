@@ -45,6 +45,7 @@ def setting_of(spec: Spec) -> Setting:
         external_sampler=spec.sampler == "external",
         features=tuple(sorted(_usable_features(spec) & _INTEGER_FEATURES)),
         compact=spec.optimize == "size",
+        pipeline=spec.core.scheduled_for or Setting.pipeline,
     )
 
 

@@ -108,6 +108,9 @@ def _conditions(point: Point) -> tuple[str, ...]:
     """What must be equal before one build can be said to beat another."""
     build = point.measurement
     place = [build.device] if build.device else []
+    # A target with several pipelines has cycles that cannot be compared.
+    if (model := build.timing_model) and not build.target.startswith(model.name):
+        place.append(model.title)
     if build.clock_hz:
         place.append(f"{build.clock_hz / 1e6:g} MHz")
     if build.cycles_are_estimates:

@@ -12,6 +12,7 @@ from falconet.measure.results import MESSAGE_BYTES, OperationCost
 from falconet.report import looks, words
 from falconet.report.charts import UNITS, Chart
 from falconet.report.points import Point, Report
+from falconet.report.text import trust_notes
 
 # How many of the largest shares are shown at first, and how many once the list is opened.
 FIRST_SHARES, ALL_SHARES = 8, 40
@@ -72,9 +73,9 @@ def page_html(
 
 
 def _caveat(report: Report, chart: Chart) -> str:
-    if any(report.points[mark.index].measurement.models_memory for mark in chart.marks):
-        return f"{CAVEATS[chart.unit]} {MEMORY_CAVEAT}"
-    return CAVEATS[chart.unit]
+    builds = [report.points[mark.index].measurement for mark in chart.marks]
+    memory = [MEMORY_CAVEAT] * any(build.models_memory for build in builds)
+    return " ".join((CAVEATS[chart.unit], *trust_notes(builds), *memory))
 
 
 def _flash_shares(point: Point) -> list[Share]:

@@ -3,7 +3,13 @@
 import textwrap
 from collections.abc import Sequence
 
-from falconet.measure.results import LONG_MESSAGE_BYTES, MESSAGE_BYTES, Measurement, OperationCost
+from falconet.measure.results import (
+    LONG_MESSAGE_BYTES,
+    MESSAGE_BYTES,
+    Measurement,
+    OperationCost,
+    TimingModel,
+)
 from falconet.spec.model import BENCHMARK_CLOCK_HZ, OPERATIONS, Budget
 from falconet.spec.values import frequency_text
 
@@ -13,8 +19,9 @@ ABSENT = "-"
 COST_HEADINGS = ("RAM (work + stack)", "cycles (est.)", "instructions", "time")
 MEMORY_CAVEAT = (
     "The model of flash wait states, caches and code in RAM is less certain than that of the core: "
-    "against one STM32F407 at 168 MHz it was between 11% low and 1% high, and no other device, "
-    "nor code in RAM, was checked."
+    "against one STM32F407 at 168 MHz it was between 11% low and 1% high, and against one "
+    "STM32F1 with two wait states between 8% low and 9% high. Serial flash and code in RAM were "
+    "not checked."
 )
 
 Row = Sequence[str]
@@ -78,6 +85,24 @@ def misfit(build: Measurement) -> str:
     return excess and f"{build.name} does not fit the {build.device}: it needs {excess}."
 
 
+def trust_note(model: TimingModel) -> str:
+    return f"The {model.title} model {model.summary}"
+
+
+def no_wait_states_note(device: str) -> str:
+    return (
+        f"The profile of the {device} does not give its flash's timing, so its figures assume no "
+        "wait states. Code that runs from that flash will be slower."
+    )
+
+
+def trust_notes(builds: Sequence[Measurement]) -> list[str]:
+    """How far these builds' cycles can be trusted."""
+    notes = [trust_note(build.timing_model) for build in builds if build.timing_model]
+    notes += [no_wait_states_note(b.device or "") for b in builds if b.assumes_no_wait_states]
+    return list(dict.fromkeys(notes))
+
+
 def notes_on(builds: Sequence[Measurement]) -> str:
     notes = [
         *filter(None, map(misfit, builds)),
@@ -91,13 +116,17 @@ def notes_on(builds: Sequence[Measurement]) -> str:
     ]
     if timed:
         notes.append(
-            "Cortex-M4 cycles and times are estimates from a timing model, for the "
+            "Cycles and times are estimates from a timing model, for the "
             f"{'; the '.join(dict.fromkeys(timed))}. Nothing ran on silicon."
         )
+    notes += trust_notes(builds)
     if any(build.models_memory for build in builds):
         notes.append(MEMORY_CAVEAT)
-    if any(build.target != "host" and not build.cycles_are_estimates for build in builds):
-        notes.append("The Cortex-M7 gets instruction counts only. Instructions are not cycles.")
+    untimed = [b.target for b in builds if b.target != "host" and not b.cycles_are_estimates]
+    notes += [
+        f"The {target} gets instruction counts only. Instructions are not cycles."
+        for target in dict.fromkeys(untimed)
+    ]
     if any(build.target == "host" for build in builds):
         notes.append("Host times are measured on this machine; its flash is code and tables.")
     if any(build.known_exposure for build in builds):

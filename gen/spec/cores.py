@@ -128,6 +128,8 @@ class Core:
     # The designs that are timed, each in timing/NAME.toml, and the chip's. The first is the usual.
     pipelines: tuple[str, ...] = ()
     pipeline: str | None = None
+    # For a core without a pipeline, another's by which to order its instructions.
+    scheduled_as: str | None = None
     # Where the chip's maker chooses the multiplier: the cycles that it may take, and that it does.
     multipliers: tuple[int, ...] = ()
     multiplier_cycles: int | None = None
@@ -256,6 +258,11 @@ class Core:
     @property
     def cross_file(self) -> Path:
         return TARGETS / self.name / "cross.ini"
+
+    @property
+    def scheduled_for(self) -> str | None:
+        """The pipeline by which the builder orders its instructions."""
+        return self.pipeline or self.scheduled_as
 
     @property
     def timing_file(self) -> Path:

@@ -1,7 +1,7 @@
 """A user's spec, validated."""
 
 import re
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -40,8 +40,10 @@ FORMATS = ("padded", "compressed", "ct")
 SIGNERS = ("binary64", "fixed")
 ANY_SIGNER = "any"
 COMPILER_LEVELS = ("1", "2", "3", "s")
-# The clock at which Cortex-M4 figures are usually published. Flash needs no wait states there.
+# The clock at which Cortex-M figures are usually published. Flash needs no wait states there.
 BENCHMARK_CLOCK_HZ = 24_000_000
+# More instructions than the emulator ever lets a call take.
+NO_LIMIT = 10**12
 # Ordinary linker scripts gather .data.* with the variables, which start-up code copies to RAM.
 DEFAULT_RAM_SECTION = ".data.ramfunc"
 _NOT_FOR_RAM_CODE = re.compile(r"\.(text|rodata|bss|noinit|vectors|ARM)(\.|$)")
@@ -121,6 +123,10 @@ class Budget(BaseModel):
     instructions: Annotated[int | None, BeforeValidator(count)] = None
     minimize: Annotated[str | None, one_of((*OPERATIONS, "flash", "ram"))] = None
     operation: Annotated[str | None, one_of(OPERATIONS)] = None
+
+    def lifted(self) -> "Budget":
+        """No limit, but the same unit of speed. Searches then share their candidates' results."""
+        return Budget(instructions=NO_LIMIT) if self.instructions else Budget()
 
 
 class Spec(BaseModel):
@@ -291,6 +297,16 @@ class Spec(BaseModel):
         return self.core.pipeline is not None
 
     @property
+    def speed_unit(self) -> Literal["cycles", "instructions"]:
+        """A search ranks by cycles, unless there are none or the budget is in instructions."""
+        return "cycles" if self.counts_cycles and not self.budget.instructions else "instructions"
+
+    @property
+    def assumes_no_wait_states(self) -> bool:
+        """Whether the cycles leave out a device's flash, since its profile gives no timing."""
+        return self.counts_cycles and self.device is not None and not self.device.gives_flash_timing
+
+    @property
     def clock_hz(self) -> int | None:
         """Never None where cycles are counted."""
         if self.device:
@@ -302,10 +318,9 @@ class Spec(BaseModel):
         """Those that the cycles include. A bare target has none; None if there are no cycles."""
         if not self.counts_cycles:
             return None
-        device = self.device
-        if device is None or not device.gives_flash_timing:
+        if self.device is None or self.assumes_no_wait_states:
             return 0
-        return device.wait_states_at(self.clock or device.clock)
+        return self.device.wait_states_at(self.clock or self.device.clock)
 
     def ram_section_of(self, kernel: str) -> str | None:
         """The section of a kernel's assembly, if the spec asks to run it from RAM."""

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from falconet.spec.cores import Core
+from falconet.spec.cores import Core, cores
 from falconet.timing.facts import TRAITS
 
 
@@ -112,7 +112,10 @@ class Fetch:
 
 @dataclass(frozen=True)
 class Trust:
-    """What the model was compared with. `errors` are the least and the greatest, in percent."""
+    """What the model was compared with. `errors` are the least and the greatest, in percent.
+
+    `summary` ends a sentence that starts "The Cortex-M4 model".
+    """
 
     reference: Literal["silicon", "rtl", "nothing"]
     summary: str
@@ -169,6 +172,12 @@ def _load(path: Path, multiplier_cycles: int | None) -> Description:
         never_paired=tuple(_neighbours(**pair) for pair in keys.pop("never_paired", ())),
         **keys,
     )
+
+
+@cache
+def description_named(pipeline: str) -> Description:
+    core = next(core for core in cores().values() if pipeline in core.pipelines)
+    return _load(core.timed_as(pipeline, None).timing_file, None)
 
 
 def description_of(core: Core) -> Description | None:

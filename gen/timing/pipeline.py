@@ -4,7 +4,6 @@ It knows no addresses but the banks that it is told, and no branch is taken.
 """
 
 from collections.abc import Iterable
-from copy import copy
 
 from falconet.timing.description import Description
 from falconet.timing.price import FLAGS, SLOTS, TICKS, Price
@@ -27,16 +26,20 @@ class Pipeline:
 
     def branched_off(self) -> "Pipeline":
         """A copy, in which to try what comes next."""
-        other = copy(self)
+        other = object.__new__(Pipeline)
+        vars(other).update(vars(self))
         other._ready = self._ready.copy()
         return other
 
-    def start_of(self, price: Price, bank: int | None = None) -> int:
-        """The tick at which this instruction would start, if it came next."""
-        return self._start(price, bank, self._inputs_ready(price))
+    def end_of(self, price: Price, bank: int | None = None) -> int:
+        """The ticks spent if this instruction came next; one less if it leaves room for another."""
+        start = self._start(price, bank, self._inputs_ready(price))
+        added = max(0, start + TICKS * price.cycles - self._free)
+        has_room = self._dual_issue and start >= self._free
+        return TICKS * (self.cycles - self._overlaps(price)) + added - has_room
 
     def issue(self, price: Price, bank: int | None = None) -> None:
-        """`bank` is bit 2 of a load's address. An unknown bank meets no other."""
+        """Two loads conflict if their `bank` is known, and equal."""
         inputs = self._inputs_ready(price)
         start = self._start(price, bank, inputs)
         is_second = start < self._free

@@ -20,11 +20,11 @@ MOST_READS, MOST_WRITES = 8, 6
 Use = tuple[int, int]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Price:
     """measure/hooks/pipeline.h declares the same.
 
-    Each of the last five has one bit for each entry of the description's `overlaps` or
+    Each of the last six has one bit for each entry of the description's `overlaps` or
     `never_paired`: whether this instruction can be its first, or its second.
     """
 
@@ -44,6 +44,11 @@ class Price:
     overlaps_if_taken: int
     unpaired_as_first: int
     unpaired_as_second: int
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether a result comes after the instruction has ended."""
+        return any(time > TICKS * self.cycles for _, time in self.writes)
 
 
 @cache

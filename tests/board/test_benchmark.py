@@ -19,6 +19,7 @@ from falconet.export.folder import plan_export
 from falconet.locations import TARGETS
 from falconet.measure.machine import machine_for
 from falconet.measure.operations import measure_calls
+from falconet.plan.answers import known_answers
 from falconet.plan.library import plan_library
 from falconet.spec.files import spec_text
 from support.builds import STRICT, spec_of
@@ -131,7 +132,17 @@ def m4(tmp_path_factory):
 def m7(tmp_path_factory):
     program = Program(tmp_path_factory.mktemp("m7"), target="cortex-m7-fpu", keygen="lean")
     costs = measure_calls(program.plan, program.image, ["keygen", "sign"])
-    program.link(benchmark_estimates(program.plan, costs, program.image))
+    # The board below counts instructions, so it is given those in place of cycles.
+    estimates = {name: cost.instructions for name, cost in costs.items()}
+    known, machine = known_answers(program.plan.spec), machine_for(program.plan.spec, program.image)
+    inputs = (known.signature, known.message, known.public_key)
+    words = [word for data in inputs for word in (machine.allocate(data), len(data))]
+    call = machine.call("falconet_verify", *words, machine.allocate(program.plan.sizes.verify_work))
+    assert benchmark_estimates(program.plan, costs, program.image) == {
+        "verify": call.cycles,
+        **{name: cost.cycles for name, cost in costs.items()},
+    }
+    program.link(estimates | {"verify": call.instructions})
     return program
 
 
@@ -169,7 +180,7 @@ def m7_board(m7):
 
 
 def test_the_board_repeats_the_calls_that_were_estimated(m7_board):
-    assert m7_board.rows["operation"] == ["runs", "mean", "cycles", "instructions", "ratio"]
+    assert m7_board.rows["operation"] == ["runs", "mean", "cycles", "estimate", "ratio"]
     for name, expected_runs in (("keygen", 6), ("sign", 8), ("verify", 8)):
         runs, cycles, instructions, ratio = map(float, m7_board.rows[name])
         assert runs == expected_runs

@@ -38,13 +38,17 @@ def test_compare_and_measure_on_three_targets(falconet, tmp_path, monkeypatch):
         sign["cycles"], abs=60
     )
     assert sign["seconds"] == sign["cycles"] / 24e6
-    assert (m7["operations"]["sign"]["cycles"], m7["operations"]["sign"]["seconds"]) == (None, None)
+    assert m7["operations"]["sign"]["cycles"] < sign["cycles"]
+    assert (m7["timing_model"]["name"], host["timing_model"]) == ("cortex-m7", None)
+    for build in (m4, m7):
+        assert build["timing_model"]["summary"] in " ".join(table.split())
     assert host["operations"]["sign"]["instructions"] is None
     assert host["operations"]["sign"]["seconds"] > 0
     # Nearly all of it is one permutation for each 136 bytes.
     keccak = m4["operations"]["verify"]["profile"]["falconet_keccak_f"]
     assert 1 < m4["hash_cycles_per_byte"] / (keccak["cycles"] / keccak["calls"] / 136) < 1.1
-    assert m7["hash_cycles_per_byte"] is host["hash_cycles_per_byte"] is None
+    assert m7["hash_cycles_per_byte"] < m4["hash_cycles_per_byte"]
+    assert host["hash_cycles_per_byte"] is None
     assert "estimates" in table
     assert "m7 *" in table
     assert "m4 *" not in table

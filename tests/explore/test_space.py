@@ -105,7 +105,8 @@ def test_budgets(keys, limits, operation):
 @pytest.mark.parametrize(
     ("keys", "words"),
     [
-        ({"device": "stm32f746", "budget": {"time": "5 ms"}}, "budget.time: there are no cycles"),
+        ({"target": "cortex-m55", "budget": {"time": "5 ms"}}, "budget.time: there are no cycles"),
+        ({"device": "stm32f746", "budget": {"instructions": 5, "cycles": 5}}, "one unit"),
         ({"budget": {"instructions": 5}}, "ranked by cycles"),
         ({"budget": {"time": 5}}, "with its unit"),
         ({"budget": {"cycles": "-1"}}, "not a count"),

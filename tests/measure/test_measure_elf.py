@@ -188,8 +188,8 @@ def test_text_labels_cycles_as_estimates(firmware):
     assert ["work", "1.0", "2,001", "3,001", "100.0%"] in rows
 
 
-def test_m7_gets_no_cycles(firmware):
-    options = ("--core", "cortex-m7", "--arg", "1000")
+def test_a_core_without_a_model_gets_no_cycles(firmware):
+    options = ("--core", "cortex-m55", "--arg", "1000")
 
     assert measure(firmware, *options)["cycles"] is None
     assert run(firmware, *options).splitlines()[-1].split() == ["work", "1.0", "2,001", "100.0%"]
@@ -252,7 +252,19 @@ def test_a_device_adds_the_wait_states_of_its_clock(firmware):
     assert 5 <= fast["cycles"]["mean"] - bare["cycles"]["mean"] <= 12
     assert fast["seconds"] == fast["cycles"]["mean"] / 168e6
     assert "less certain" in " ".join(run(firmware, *options).split())
-    assert measure(firmware, "--device", "stm32f746")["cycles"] is None
+    assert (fast["assumes_no_wait_states"], fast["timing_model"]["name"]) == (False, "cortex-m4")
+
+
+def test_a_profile_without_flash_timing_says_what_is_assumed(firmware):
+    options = ("--device", "imxrt1062", "--arg", "1000")
+
+    result = measure(firmware, *options)
+
+    assert (result["assumes_no_wait_states"], result["wait_states"]) == (True, 0)
+    assert result["cycles"] == measure(firmware, "--core", "cortex-m7", "--arg", "1000")["cycles"]
+    text = " ".join(run(firmware, *options).split())
+    assert "assume no wait states" in text
+    assert result["timing_model"]["summary"] in text
 
 
 @pytest.mark.parametrize(
@@ -262,6 +274,7 @@ def test_a_device_adds_the_wait_states_of_its_clock(firmware):
         (("--device", "stm32f407", "--clock", "24"), "not a clock"),
         (("--device", "stm32f407", "--clock", "200 MHz"), "top clock"),
         (("--device", "stm32f407", "--core", "cortex-m7"), "Leave --core out"),
+        (("--pipeline", "hazard3"), "does not suit the Cortex-M4"),
     ],
 )
 def test_device_options_that_do_not_agree(firmware, options, words):

@@ -8,6 +8,7 @@ import pytest
 
 from falconet.measure.machine import Machine, machine_for
 from falconet.measure.memory import IDEAL_MEMORY, Memory
+from falconet.spec.cores import cores_by_cpu
 from falconet.spec.files import parse_spec
 from support.images import link_image
 
@@ -39,6 +40,7 @@ FUNCTIONS = {
     # Loads from each of the r1 addresses that r0 lists.
     "gather": "1: ldr r2, [r0], #4; ldr r2, [r2]; subs r1, #1; bne 1b; bx lr",
     "load_three": "ldm r0, {r1-r3}; bx lr",
+    "load_self": "ldr r0, [pc, #0]; bx lr",
 }
 
 
@@ -66,6 +68,33 @@ def stall_a_round(image, memory, name):
         return (machine.call(name, 13).cycles - machine.call(name, 3).cycles) / 10
 
     return round_of(Machine(image, memory=memory)) - round_of(Machine(image))
+
+
+def test_a_core_that_fetches_nothing_ahead_waits_for_each_whole_miss(image):
+    m7 = cores_by_cpu()["cortex-m7"]
+    ideal, slow = (Machine(image, m7, memory=memory) for memory in (IDEAL_MEMORY, PLAIN))
+
+    assert cycles_a_line(slow, "wide") == cycles_a_line(ideal, "wide") + WAIT
+
+
+@pytest.mark.parametrize("cpu", ["cortex-m7", "cortex-m33"])
+def test_a_core_without_a_system_bus_runs_code_from_ram_at_full_speed(image, cpu):
+    machine = Machine(image, cores_by_cpu()[cpu], memory=SYSTEM_BUS)
+
+    assert cycles_a_line(machine, "wide", "_ram") == cycles_a_line(machine, "wide")
+
+
+def test_a_shared_cache_serves_loads_with_the_lines_that_code_brought(image):
+    """As with serial flash, where a miss takes hundreds of cycles."""
+    separate = replace(CACHED, wait_states=300)
+
+    def stall(memory):
+        slow, ideal = Machine(image, memory=memory), Machine(image)
+        return slow.call("load_self").cycles - ideal.call("load_self").cycles
+
+    # The load must also wait out the last cycle of the code's read.
+    assert stall(separate) == 2 * 300 + 1
+    assert stall(replace(separate, shares_cache=True)) == 300
 
 
 @pytest.mark.parametrize(

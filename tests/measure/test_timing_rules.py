@@ -1,4 +1,4 @@
-"""Each rule of docs/timing-model.md on a few instructions, with the sum worked out by hand."""
+"""Each of the Cortex-M4's rules on a few instructions, with the sum worked out by hand."""
 
 import pytest
 
@@ -105,7 +105,7 @@ def test_earlier_calls_leave_no_trace(image):
     assert cycles == {name: sum(terms) + RETURN for name, (_, terms) in CASES.items()}
 
 
-@pytest.mark.parametrize("options", [{"timed": False}, {"core": cores_by_cpu()["cortex-m7"]}])
+@pytest.mark.parametrize("options", [{"timed": False}, {"core": cores_by_cpu()["cortex-m55"]}])
 def test_machines_without_cycles_count_the_same_instructions(image, options):
     machine = Machine(image, **options)
 

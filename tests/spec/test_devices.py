@@ -12,6 +12,7 @@ from falconet.cli.main import run
 from falconet.emit.starter import USES
 from falconet.errors import InputError
 from falconet.locations import ROOT
+from falconet.measure.memory import memory_of
 from falconet.plan.kernels import choose_kernels
 from falconet.plan.library import plan_library
 from falconet.spec.devices import DEVICE_NAMES, FACTS, Device, parse_device, shipped_device
@@ -63,18 +64,18 @@ def test_a_shipped_profile_has_a_source_for_each_fact(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "target", "flags", "has_cycles"),
+    ("name", "target", "flags"),
     [
-        ("STM32F407", "cortex-m4", "cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16", True),
-        ("nRF52811", "cortex-m4", "cortex-m4 -mfloat-abi=soft", True),
-        ("stm32f746", "cortex-m4", "cortex-m7 -mfloat-abi=hard -mfpu=fpv5-sp-d16", False),
-        ("imxrt1062", "cortex-m7-fpu", "cortex-m7 -mfloat-abi=hard -mfpu=fpv5-d16", False),
+        ("STM32F407", "cortex-m4", "cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16"),
+        ("nRF52811", "cortex-m4", "cortex-m4 -mfloat-abi=soft"),
+        ("stm32f746", "cortex-m4", "cortex-m7 -mfloat-abi=hard -mfpu=fpv5-sp-d16"),
+        ("imxrt1062", "cortex-m7-fpu", "cortex-m7 -mfloat-abi=hard -mfpu=fpv5-d16"),
     ],
 )
-def test_the_device_decides_core_and_fpu(name, target, flags, has_cycles):
+def test_the_device_decides_core_and_fpu(name, target, flags):
     spec = spec_for(name)
 
-    assert (spec.target, spec.counts_cycles) == (target, has_cycles)
+    assert (spec.target, spec.counts_cycles) == (target, True)
     assert " ".join((spec.core.cpu, *spec.core.float_flags)) == flags
 
 
@@ -275,3 +276,58 @@ def test_init_refers_to_an_own_profile_from_the_spec_and_replaces_nothing(falcon
     assert (tmp_path / "my chip.toml").read_text() == M7
     assert falconet(*command, "specs/a.toml", "--force")[0] == 0
     assert load_spec(tmp_path / "specs/a.toml").scheme == "fndsa-2026-07"
+
+
+RV32 = {"name": "x", "core": "rv32imc", "ram": "400 KiB", "clock": "160 MHz"}
+M0 = RV32 | {"core": "cortex-m0plus"}
+XIP = {"wait_states": 300, "flash_read_bytes": 32, "shared_cache": {"lines": 512, "line_bytes": 32}}
+
+
+@pytest.mark.parametrize(
+    ("keys", "pipeline", "multiplier_cycles"),
+    [
+        ({"target": "rv32imc"}, "ibex", None),
+        ({"target": "rv32imc", "pipeline": "Hazard3"}, "hazard3", None),
+        ({"device": RV32 | {"pipeline": "hazard3"}}, "hazard3", None),
+        ({"device": RV32, "pipeline": "hazard3"}, "hazard3", None),
+        ({"device": M0 | {"multiplier_cycles": 32}}, "cortex-m0plus", 32),
+        ({"device": M0 | {"core": "cortex-m0"}, "multiplier_cycles": "32"}, "cortex-m0", 32),
+        ({"target": "cortex-m55"}, None, None),
+    ],
+)
+def test_profile_or_spec_chooses_the_timing(keys, pipeline, multiplier_cycles):
+    spec = parse_spec({"scheme": "falcon"} | keys)
+
+    assert (spec.core.pipeline, spec.core.multiplier_cycles) == (pipeline, multiplier_cycles)
+    assert parse_spec(tomllib.loads(spec_text(spec))).core == spec.core
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"target": "cortex-m3", "pipeline": "ibex"}, "pipeline: .* does not suit the Cortex-M3"),
+        ({"target": "rv32imc", "pipeline": "rocket"}, 'pipeline: .*"hazard3"'),
+        ({"device": RV32 | {"multiplier_cycles": 32}}, "multiplier_cycles: .* Leave this key out"),
+        ({"device": RV32 | {"pipeline": "hazard3"}, "pipeline": "ibex"}, 'the x has "hazard3"'),
+        ({"device": RV32 | XIP | {"code_cache": XIP["shared_cache"]}}, "shared_cache: it replaces"),
+    ],
+)
+def test_timing_that_does_not_suit_the_core_is_refused(keys, words):
+    with pytest.raises(InputError, match=words):
+        parse_spec({"scheme": "falcon"} | keys)
+
+
+@pytest.mark.parametrize(
+    ("device", "wait_states", "is_assumed"),
+    [
+        (RV32 | XIP, 300, False),
+        (RV32 | {"wait_states": 0}, 0, False),
+        (RV32, 0, True),
+        (tomllib.loads(M7) | {"name": "x", "wait_states": 7}, 0, True),
+    ],
+)
+def test_flash_of_unknown_timing_is_taken_to_have_no_wait_states(device, wait_states, is_assumed):
+    spec = parse_spec({"scheme": "falcon", "device": device})
+
+    assert (spec.wait_states, spec.assumes_no_wait_states) == (wait_states, is_assumed)
+    assert memory_of(spec.device, None).wait_states == wait_states

@@ -8,6 +8,7 @@ HOSTILE = '=1+1<img src=x onerror="document.title=1"></script>&amp; $x^$ é 鳥'
 
 def point(name, flash, cost, *, ram=2500, operations=("verify",), target="cortex-m4", **fields):
     """`cost` is in the target's unit. Three quarters of it, and of the flash, go to "major"."""
+    # Reports of release 0.1.0 have instructions for the Cortex-M7.
     unit = {"cortex-m4": "cycles", "cortex-m7-fpu": "instructions", "host": "seconds"}[target]
     timed = unit == "cycles"
     figures = {unit: cost}

@@ -78,7 +78,12 @@ def refill(k: Kernel, *, unroll: int) -> None:
 
 
 def describe(setting: Setting, knobs: Knobs) -> Module:
-    module = Module(DOC, setting.fpu_registers, optimize="speed" if knobs["aligned"] else "size")
+    module = Module(
+        DOC,
+        setting.fpu_registers,
+        optimize="speed" if knobs["aligned"] else "size",
+        pipeline=setting.pipeline,
+    )
     module.function("falconet_random_refill", refill, unroll=int(knobs["unroll"]))
     return module
 

@@ -8,7 +8,9 @@ from falconet.kernels.wide.thumb2 import steps_for
 
 
 def describe(setting: Setting, knobs: Knobs) -> Module:
-    module = Module(DOC, optimize="size" if knobs["inline"] == "nowhere" else "speed")
+    module = Module(
+        DOC, optimize="size" if knobs["inline"] == "nowhere" else "speed", pipeline=setting.pipeline
+    )
     add_functions(Target(module, steps_for(setting.features)), setting, knobs["inline"])
     return module
 

@@ -10,7 +10,12 @@ from falconet.tables import fixed
 
 
 def describe(setting: Setting, knobs: Knobs) -> Module:
-    module = Module(DOC, setting.fpu_registers, optimize="speed" if knobs["aligned"] else "size")
+    module = Module(
+        DOC,
+        setting.fpu_registers,
+        optimize="speed" if knobs["aligned"] else "size",
+        pipeline=setting.pipeline,
+    )
     # A call would be no shorter than these products.
     add_functions(Target(module, Dsp), setting, "everywhere")
     ntt_knobs = ntt.IMPLEMENTATION.presets[str(knobs["ntt"])]

@@ -60,7 +60,12 @@ def add_transforms(
 
 def describe(setting: Setting, knobs: Knobs) -> Module:
     q, logn = setting.scheme.q, setting.logn
-    module = Module(OVERVIEW.format(q=q, n=1 << logn), setting.fpu_registers, optimize="size")
+    module = Module(
+        OVERVIEW.format(q=q, n=1 << logn),
+        setting.fpu_registers,
+        optimize="size",
+        pipeline=setting.pipeline,
+    )
     plain.add_kernels(module, _arithmetic(knobs, setting.features), q, logn, knobs)
     return module
 

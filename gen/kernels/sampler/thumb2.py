@@ -8,7 +8,12 @@ from falconet.kernels.wide.thumb2 import steps_for
 
 
 def describe(setting: Setting, knobs: Knobs) -> Module:
-    module = Module(DOC, setting.fpu_registers, optimize="speed" if is_for_speed(knobs) else "size")
+    module = Module(
+        DOC,
+        setting.fpu_registers,
+        optimize="speed" if is_for_speed(knobs) else "size",
+        pipeline=setting.pipeline,
+    )
     add_functions(Target(module, steps_for(setting.features)), setting, knobs)
     return module
 

@@ -160,7 +160,12 @@ def too_long(k: Kernel, scheme: Scheme, logn: int, *, words: int, unroll: int) -
 
 def describe(setting: Setting, knobs: Knobs) -> Module:
     scheme, logn, unroll = setting.scheme, setting.logn, int(knobs["unroll"])
-    module = Module(DOC, setting.fpu_registers, optimize="speed" if unroll > 1 else "size")
+    module = Module(
+        DOC,
+        setting.fpu_registers,
+        optimize="speed" if unroll > 1 else "size",
+        pipeline=setting.pipeline,
+    )
     module.function("falconet_decompress", decompress, scheme, 1 << logn, unroll=unroll)
     if "dsp" in setting.features:
         words = min(unroll, 2)

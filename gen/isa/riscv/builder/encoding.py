@@ -1,8 +1,13 @@
 """When an instruction has a compressed, 16-bit encoding."""
 
-from falconet.asm.code import Flags, Flow, Form, Frame, Instruction, Memory, Reg
+from falconet.asm.code import Assignment, Flags, Flow, Form, Frame, Instruction, Memory, Reg
 from falconet.asm.encoding import Encoding
+from falconet.asm.widths import Sized
+from falconet.isa.instruction import Instruction as Decoded
 from falconet.isa.riscv.builder.operands import COMPRESSED
+from falconet.isa.riscv.builder.syntax import Printer
+from falconet.isa.riscv.facts import facts_of
+from falconet.timing.facts import Facts
 
 SMALL = range(-32, 32)
 # How far a compressed branch and a compressed jump go either way.
@@ -49,6 +54,10 @@ class Compressed(Encoding):
         if step.flow is Flow.LABEL:
             return (0,)
         return (8,) if step.mnemonic in FAR_CALLS else (2, 4) if form else (4,)
+
+    def facts(self, step: Instruction, assignment: Assignment, size: int) -> Facts:
+        (line,) = Printer("", assignment).lines(Sized(step, (4,), size=4))
+        return facts_of(Decoded(size, line.mnemonic, line.mnemonic, line.operands))
 
     def reaches(self, branch: Instruction, size: int, distance: int) -> bool:
         """A conditional branch that falls short even at 32 bits is mended by another pass."""

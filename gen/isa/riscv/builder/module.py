@@ -25,7 +25,6 @@ from falconet.isa.riscv.builder.operands import (
 )
 from falconet.isa.riscv.builder.stack import Stack
 from falconet.isa.riscv.builder.syntax import DIALECT, Printer
-from falconet.isa.riscv.builder.timing import ShortPipeline
 
 # These need no saving. Those that compressed instructions can name come last, so that a value
 # takes one only if it gains by that.
@@ -42,7 +41,8 @@ FEATURES = {
 @dataclass
 class Module(ModuleOf[Kernel]):
     optimize: Goal = field(default="speed", kw_only=True)
-    timing: Timing = field(default_factory=ShortPipeline, kw_only=True)
+    # Order makes no difference on Ibex, so every RV32 core gets the one that suits Hazard3.
+    timing: Timing = field(default=Timing("hazard3"), kw_only=True)
 
     @property
     def dialect(self) -> Dialect:

@@ -29,9 +29,9 @@ class Fpu:
         self, mnemonic: str, operands: Sequence[Operand], defs: Sequence[Reg], uses: Sequence[Reg]
     ) -> None:
         # As for a raw instruction, the blank keeps the later passes from shortening it.
-        self.k.emit(
-            Instruction(f"{mnemonic} ", tuple(operands), tuple(defs), tuple(uses), fixed=True)
-        )
+        step = Instruction(f"{mnemonic} ", tuple(operands), tuple(defs), tuple(uses), in_fpu=True)
+        step.loads = mnemonic.startswith("vld")
+        self.k.emit(step)
 
     def _compute(self, name: str, *sources: Double, into: Double | None = None) -> Double:
         result = into or Double()
@@ -113,4 +113,4 @@ def _near(base: Reg | Frame, offset: int) -> Memory:
     distance = offset + (base.offset if isinstance(base, Frame) else 0)
     if distance % 4 or abs(distance) > 1020:
         raise BuilderError(f"vldr and vstr cannot reach the offset {distance}")
-    return Memory(base, offset)
+    return Memory(base, offset, size=8)

@@ -2,8 +2,24 @@
 
 import re
 
-from falconet.asm.code import Flags, Flow, Form, Frame, Instruction, Memory, Reg, Transfer
+from falconet.asm.code import (
+    Assignment,
+    Flags,
+    Flow,
+    Form,
+    Frame,
+    Instruction,
+    Memory,
+    Reg,
+    Transfer,
+)
 from falconet.asm.encoding import Encoding
+from falconet.asm.widths import Sized
+from falconet.isa.instruction import Instruction as Decoded
+from falconet.isa.thumb.builder.syntax import Printer
+from falconet.isa.thumb.facts import facts_of
+from falconet.isa.thumb.registers import REGISTERS
+from falconet.timing.facts import Facts
 
 SCALES = {"ldr": 4, "str": 4, "ldrh": 2, "strh": 2, "ldrb": 1, "strb": 1}
 UNARY = {"sxtb", "sxth", "uxtb", "uxth", "rev", "rev16", "revsh"}
@@ -14,7 +30,10 @@ IN_PLACE = {
     **dict.fromkeys(("adc", "sbc"), Flags.ALL),
 }
 COMMUTATIVE = {"and", "orr", "eor", "mul", "adc", "add"}
-GE_FLAGS, FIRST_FPU_REGISTER = 1, 2
+GE_FLAGS = 1
+# Where the decoder spells operands otherwise.
+HIGH_REGISTER, DOUBLE_RANGE = re.compile(r"\br(9|1\d)\b"), re.compile(r"d(\d+)-d(\d+)")
+DECODED_NAMES = list(REGISTERS)
 SETS_GE_FLAGS = re.compile(r"[su](add16|sub16|add8|sub8|asx|sax)")
 
 
@@ -41,15 +60,20 @@ class Thumb2(Encoding):
         short = 2048 if branch.flow is Flow.JUMP else 256
         return size == 4 or -short <= distance - 4 < short
 
+    def facts(self, step: Instruction, assignment: Assignment, size: int) -> Facts:
+        line = Printer("", assignment).line(Sized(step, (size,)))
+        text = HIGH_REGISTER.sub(lambda found: DECODED_NAMES[int(found[1])], line.operands)
+        text = DOUBLE_RANGE.sub(_written_out, text)
+        return facts_of(Decoded(size, line.mnemonic.partition(".")[0], line.mnemonic, text))
+
     def hidden_state(self, step: Instruction) -> tuple[int, int]:
-        match step.mnemonic, step.operands:
-            case "sel", _:
-                return GE_FLAGS, 0
-            case "vmov", (str(name), _):
-                return 0, FIRST_FPU_REGISTER << int(name[1:])
-            case "vmov", (_, str(name)):
-                return FIRST_FPU_REGISTER << int(name[1:]), 0
+        if step.mnemonic == "sel":
+            return GE_FLAGS, 0
         return 0, GE_FLAGS if SETS_GE_FLAGS.fullmatch(step.mnemonic) else 0
+
+
+def _written_out(doubles: re.Match[str]) -> str:
+    return ", ".join(f"d{n}" for n in range(int(doubles[1]), int(doubles[2]) + 1))
 
 
 def _forms(step: Instruction) -> list[Form]:

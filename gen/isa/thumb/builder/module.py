@@ -19,7 +19,6 @@ from falconet.isa.thumb.builder.operands import LR, REGISTERS
 from falconet.isa.thumb.builder.spilling import allocate_with_spills
 from falconet.isa.thumb.builder.stack import Stack, place_slots
 from falconet.isa.thumb.builder.syntax import Printer
-from falconet.isa.thumb.builder.timing import CortexM4
 
 # The order in which registers are taken into use. r12 needs no saving, but has few short forms.
 PALETTES = {
@@ -32,7 +31,8 @@ PALETTES = {
 class Module(ModuleOf[Kernel]):
     fpu_registers: bool = False
     optimize: Goal = "speed"
-    timing: Timing = field(default_factory=CortexM4)
+    # The timing by which its instructions are ordered: a name under targets/CORE/timing/.
+    pipeline: str = field(default="cortex-m4", kw_only=True)
 
     @property
     def dialect(self) -> Dialect:
@@ -42,7 +42,7 @@ class Module(ModuleOf[Kernel]):
         return Kernel(name, fpu_registers=self.fpu_registers, optimize=self.optimize)
 
     def _finish(self, kernel: Kernel) -> Function:
-        encoding, timing, goal = Thumb2(), self.timing, kernel.optimize
+        encoding, timing, goal = Thumb2(), Timing(self.pipeline), kernel.optimize
         place_slots(kernel)
         doubles = _place_doubles(kernel) if kernel.has_doubles else {}
         if kernel.spills:
@@ -51,7 +51,8 @@ class Module(ModuleOf[Kernel]):
             liveness = Liveness(kernel.program)
             assignment = allocate(liveness, REGISTERS, PALETTES[goal], encoding, timing, goal)
         stack = Stack(kernel, assignment, doubles)
-        steps = reorder(list(_complete(liveness, assignment, stack)), assignment, encoding, timing)
+        steps = list(_complete(liveness, assignment, stack))
+        steps = reorder(steps, {**assignment, **doubles}, encoding, timing)
         code = choose_widths(steps, assignment, encoding, timing, goal)
         lines = tuple(map(Printer(kernel.name, {**assignment, **doubles}).line, code))
         return finished(kernel, lines, stack.size, features_of(lines))

@@ -15,7 +15,9 @@ No branch or address depends on a value."""
 
 def describe(setting: Setting, knobs: Knobs) -> Module:
     fast = bool(knobs["inline_scalars"])
-    module = Module(DOC, setting.fpu_registers, optimize="speed" if fast else "size")
+    module = Module(
+        DOC, setting.fpu_registers, optimize="speed" if fast else "size", pipeline=setting.pipeline
+    )
     unroll = newton.STEPS if fast else 1
     module.function("falconet_f64_add", functions.add)
     module.function("falconet_f64_sub", functions.sub, inline=fast)

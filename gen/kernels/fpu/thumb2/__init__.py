@@ -19,7 +19,7 @@ SIGNER_FILES = ("cortex-m7-fpu/falconet_bottom.h", "cortex-m7-fpu/falconet_fpu_l
 
 
 def describe(setting: Setting, knobs: Knobs) -> Module:
-    module = Module(DOC, fpu_registers=True)
+    module = Module(DOC, fpu_registers=True, pipeline=setting.pipeline)
     layers, accumulate = int(knobs["merged_layers"]), bool(knobs["accumulate"])
     module.function("falconet_fft", fft.forward, layers=layers, accumulate=accumulate)
     module.function("falconet_inverse_fft", fft.inverse, layers=layers, accumulate=accumulate)

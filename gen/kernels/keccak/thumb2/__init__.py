@@ -11,7 +11,12 @@ _LOOPED: Knobs = {"rounds_per_loop": 1, "defer_rotations": False, "unroll_blocks
 def describe(setting: Setting, knobs: Knobs) -> Module:
     """The three functions of falconet_keccak.h."""
     if knobs["steps"] == "scheduled":
-        module = Module("Keccak-f[1600] on bit-interleaved lanes.", setting.fpu_registers, "speed")
+        module = Module(
+            "Keccak-f[1600] on bit-interleaved lanes.",
+            setting.fpu_registers,
+            "speed",
+            pipeline=setting.pipeline,
+        )
         rotations = scheduled.add_permutation(
             module, rounds=int(knobs["rounds_per_loop"]), defer=bool(knobs["defer_rotations"])
         )
@@ -24,7 +29,12 @@ def describe(setting: Setting, knobs: Knobs) -> Module:
                 f'Keccak with steps = "{knobs["steps"]}" needs {knob} = {str(value).lower()}; '
                 'other values need steps = "scheduled".'
             )
-    module = Module("Keccak-f[1600] on plain lanes, in little code.", setting.fpu_registers, "size")
+    module = Module(
+        "Keccak-f[1600] on plain lanes, in little code.",
+        setting.fpu_registers,
+        "size",
+        pipeline=setting.pipeline,
+    )
     multiply = "long-multiply" in setting.features
     looped.add_permutation(module, nested=knobs["steps"] == "nested", multiply=multiply)
     blocks.add_plain(module)

@@ -12,7 +12,11 @@ from falconet.kernels.ntt.thumb2.multiply import multiply
 
 def describe(setting: Setting, knobs: Knobs) -> Module:
     q, logn = setting.scheme.q, setting.logn
-    module = Module(OVERVIEW.format(q=q, n=1 << logn), fpu_registers=setting.fpu_registers)
+    module = Module(
+        OVERVIEW.format(q=q, n=1 << logn),
+        fpu_registers=setting.fpu_registers,
+        pipeline=setting.pipeline,
+    )
     add_transforms(module, q, logn, knobs, "falconet")
     paired, unroll = knobs["twiddles"] != "computed", int(knobs["unroll"])
     module.function("falconet_ntt_multiply", multiply, q=q, logn=logn, paired=paired, unroll=unroll)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from falconet.asm.code import Flags, Form, Goal, Instruction
+from falconet.asm.code import Assignment, Flags, Form, Goal, Instruction
 from falconet.asm.encoding import Encoding
 from falconet.asm.fit import Fitted, Fitter, Room
 from falconet.asm.listing import Dialect, Function
@@ -16,9 +16,11 @@ from falconet.isa.thumb.builder.armv6m.kernel import Kernel
 from falconet.isa.thumb.builder.armv6m.layout import lay_out, size_of
 from falconet.isa.thumb.builder.armv6m.lower import lower
 from falconet.isa.thumb.builder.armv6m.stack import Stack
+from falconet.isa.thumb.builder.encoding import Thumb2
 from falconet.isa.thumb.builder.features import dialect_for, features_of
 from falconet.isa.thumb.builder.operands import LOW, LR, REGISTERS
 from falconet.isa.thumb.builder.syntax import Printer
+from falconet.timing.facts import Facts
 
 # The cycles that it takes to save and restore each high register. For size, r8, r10 and r11 never
 # pay, since a copy is no shorter than a load.
@@ -37,6 +39,9 @@ class OneWidth(Encoding):
 
     def sizes(self, step: Instruction, form: Form | None) -> tuple[int, ...]:
         return (size_of(step),)
+
+    def facts(self, step: Instruction, assignment: Assignment, size: int) -> Facts:
+        return Thumb2().facts(step, assignment, size)
 
     def reaches(self, branch: Instruction, size: int, distance: int) -> bool:
         return True
@@ -58,7 +63,7 @@ class Module(ModuleOf[Kernel]):
     def _finish(self, kernel: Kernel) -> Function:
         goal = kernel.optimize
         room = Room(REGISTERS, LOW, len(REGISTERS.arguments), FRAME_REACH, PRICES[goal])
-        fitter = Fitter(room, OneWidth(), Timing(), goal)
+        fitter = Fitter(room, OneWidth(), Timing("cortex-m0plus"), goal)
         fitted = read_in_place(fitter.fit(lower(kernel.program), kernel.frame_bytes))
         stack = Stack(
             set(fitted.assignment.values()),
