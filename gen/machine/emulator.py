@@ -96,6 +96,11 @@ class Emulator:
     def pc(self) -> int:
         return self.register(self.isa.engine.pc)
 
+    @property
+    def heap(self) -> range:
+        """The addresses that `allocate` has given out."""
+        return range(self._heap_end - HEAP_BYTES, self._heap_next)
+
     def register(self, number: int) -> int:
         return int(self.engine.reg_read(number))
 

@@ -7,7 +7,7 @@ from statistics import fmean
 from falconet.build.folder import BuildFolder
 from falconet.errors import CheckError
 from falconet.machine.host import HostCall, HostMachine
-from falconet.measure.machine import Call, machine_for
+from falconet.measure.machine import Call, Machine, machine_for
 from falconet.measure.results import LONG_MESSAGE_BYTES, SAMPLES, FunctionCost, OperationCost
 from falconet.measure.workload import seeded, signed_messages, signing_cases, work_bytes
 from falconet.plan.answers import known_answers
@@ -21,9 +21,9 @@ HOST_REPEATS = 7
 class _Image:
     """One image of the library, with buffers for its calls."""
 
-    def __init__(self, plan: Plan, image: Path) -> None:
+    def __init__(self, plan: Plan, image: Path, machine: Machine | None = None) -> None:
         self.plan = plan
-        self.machine = (
+        self.machine = machine or (
             HostMachine(image, repeats=HOST_REPEATS)
             if plan.spec.core.is_host
             else machine_for(plan.spec, image)
@@ -49,13 +49,18 @@ class _Image:
 
 
 def measure_calls(
-    plan: Plan, image: Path, names: Iterable[str], samples: Mapping[str, int] = SAMPLES
+    plan: Plan,
+    image: Path,
+    names: Iterable[str],
+    samples: Mapping[str, int] = SAMPLES,
+    machine: Machine | None = None,
 ) -> dict[str, OperationCost]:
     """The costs of these keys of CALLS. `samples` says how many each operation takes.
 
     For "sign_expanded" the image must also hold expand_key, and for "verify_prepared" prepare_key.
+    `machine` holds the image, if it is not to run on the spec's own.
     """
-    loaded, sizes = _Image(plan, image), work_bytes(plan)
+    loaded, sizes = _Image(plan, image, machine), work_bytes(plan)
     costs = {}
     for name in names:
         operation, make_calls = CALLS[name]
