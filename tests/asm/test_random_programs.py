@@ -173,11 +173,17 @@ def describe(k, variables, routines, program):
         k.str(k.ldr(area, offset), data, 4 * variables + offset)
 
 
-@pytest.mark.parametrize("optimize", ["speed", "size"])
-@pytest.mark.parametrize("fpu_registers", [False, True])
-def test_random_programs(tmp_path, long_run, optimize, fpu_registers):
+@pytest.mark.parametrize(
+    ("optimize", "fpu_registers", "pipeline"),
+    [
+        *((goal, fpu, "cortex-m4") for goal in ("speed", "size") for fpu in (False, True)),
+        ("speed", True, "cortex-m7"),
+        ("size", False, "cortex-m33"),
+    ],
+)
+def test_random_programs(tmp_path, long_run, optimize, fpu_registers, pipeline):
     rng = random.Random(f"{optimize} {fpu_registers}")
-    module, cases = Module(fpu_registers=fpu_registers, optimize=optimize), {}
+    module, cases = Module(fpu_registers=fpu_registers, optimize=optimize, pipeline=pipeline), {}
     for i in range(300 if long_run else 25):
         variables = rng.randrange(2, 9)
         routines = [statements(rng, variables, 0, callees) for callees in range(rng.randrange(3))]

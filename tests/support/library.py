@@ -47,7 +47,7 @@ class Library:
 
     def __init__(self, plan, program):
         self.plan, self.sizes = plan, plan.sizes
-        core = None if plan.spec.core.is_host else plan.spec.core.cpu
+        core = None if plan.spec.core.is_host else plan.spec.core
         self.machine = Machine(program, core, timed=False) if core else HostMachine(program)
         self.word = 4 if core else 8
         self.order = "little" if core else sys.byteorder
