@@ -89,7 +89,8 @@ def test_the_board_faults_on_what_the_core_lacks(tmp_path, target, statement):
 @pytest.mark.long
 @pytest.mark.parametrize("target", TARGETS)
 def test_the_board_stops_an_endless_program(tmp_path, target):
-    write(tmp_path, {"main.c": "int main(void) { for (;;) {} }\n"})
+    # While the core waits, QEMU's clock runs at its true pace, and costs no computing.
+    write(tmp_path, {"main.c": 'int main(void) { for (;;) { __asm__("wfi"); } }\n'})
 
     result = run_on_board(tmp_path, Toolchain(spec=spec_of(target=target)), "main.c")
 
