@@ -115,7 +115,7 @@ def turn(
         if small:
             totals = [on.widen(part) for part in more]
         else:
-            totals = [on.add_word(on.widen(x), y) for x, y in zip(cross, more, strict=True)]
+            totals = [on.wide_sum(x, y) for x, y in zip(cross, more, strict=True)]
         return FftValue(*add_products(on.accumulate, highs, COSINE_HIGH, totals))
 
 

@@ -43,6 +43,10 @@ class Riscv(Steps):
         high = k.sub(self.combine("sub", a.high, b[1]), k.sltu(a.low, low))
         return Wide(k.sub(a.low, low), high)
 
+    def wide_sum(self, a: Reg, b: Reg) -> Wide:
+        k = self.k
+        return Wide(k.add(a, b), k.rsb(k.slt(b, k.rsb(a, 0)), 0))
+
     def rounded(self, a: Factor, b: Factor, onto: Reg | None = None, *, minus: bool = False) -> Reg:
         k = self.k
         low, high = self.signed_product(a[0], k.rsb(b[0], 0) if minus else b[0])
@@ -70,7 +74,14 @@ class Riscv(Steps):
         return self.add(self.wide_product(a.high, b), (self.high_word(a.low, b), 0))
 
     def high_and_more(self, a: Wide, b: Wide) -> tuple[Operand, Wide]:
-        first = self.high_by_word(a, b.low)
-        second = self.add(self.wide_product(a.low, b.high), (first.low, 0))
+        return self._columns(a, b, self.wide_product(a.high, b.low), None)
+
+    def high_square(self, a: Wide) -> Wide:
+        cross = self.wide_product(a.high, a.low)
+        return self._columns(a, a, cross, cross)[1]
+
+    def _columns(self, a: Wide, b: Wide, cross: Wide, other: Wide | None) -> tuple[Operand, Wide]:
+        first = self.add(cross, (self.high_word(a.low, b.low), 0))
+        second = self.add(other or self.wide_product(a.low, b.high), (first.low, 0))
         total = self.add(self.wide_product(a.high, b.high), (first.high, 0))
         return Shifted(second.low, "lsr", 16), self.add(total, (second.high, 0))

@@ -169,6 +169,10 @@ class Steps(ABC):
     def add_word(self, a: Wide, signed: Reg) -> Wide:
         return self.add(a, (signed, Shifted(signed, "asr", 31)))
 
+    def wide_sum(self, a: Reg, b: Reg) -> Wide:
+        """Of two signed words. Requires: a is not -2^31."""
+        return self.add_word(self.widen(a), b)
+
     def word_at(self, a: Wide, bit: int) -> Reg:
         """The 32 bits from that one up."""
         return self.combine("orr", self.k.lsr(a.low, bit), Shifted(a.high, "lsl", 32 - bit))
@@ -239,6 +243,9 @@ class Steps(ABC):
     def high(self, a: Wide, b: Wide) -> Wide:
         """ab/2^64."""
         return self.high_and_more(a, b)[1]
+
+    def high_square(self, a: Wide) -> Wide:
+        return self.high(a, a)
 
     def multiplier(self, a: Wide) -> Multiplier:
         """For many products by one number."""
