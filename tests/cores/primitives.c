@@ -1,4 +1,5 @@
 /* Each primitive of falconet_arch.h as a function on words in memory: x, y, then the result. */
+#include "falconet_fixed_kernels.h"
 #include "falconet_modq.h"
 #include "falconet_point.h"
 
@@ -21,4 +22,7 @@ PRIMITIVE(shift_right_signed, falconet_shift_right_signed64((int64_t)v[0], (unsi
 PRIMITIVE(quotient, falconet_public_quotient((uint32_t)v[0], (uint32_t)v[1]))
 PRIMITIVE(rest, falconet_public_remainder((uint32_t)v[0], (uint32_t)v[1]))
 PRIMITIVE(modq_reduce, falconet_modq_reduce((uint32_t)v[0]))
+PRIMITIVE(fixed_reduce,
+          falconet_fixed_reduce((uint32_t)v[0], FALCONET_Q, FALCONET_FIXED_RECIPROCAL_OF_Q))
+PRIMITIVE(second_reduce, falconet_second_reduce((uint32_t)v[0]))
 PRIMITIVE(short_residue, falconet_short_residue((uint32_t)v[0]))

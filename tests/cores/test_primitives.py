@@ -15,7 +15,7 @@ from falconet.plan.library import plan_library
 from support.builds import spec_of
 
 SOURCE = Path(__file__).with_name("primitives.c")
-Q = 12289
+Q, P = 12289, 18433
 RANDOM = random.Random(14)
 HALVES = (0, 1, 0x7FFF, 0x8000, 0xFFFF)
 WORDS = [high << 16 | low for high in HALVES for low in HALVES]
@@ -28,8 +28,9 @@ def signed(value, bits):
     return value - (value >> (bits - 1) << bits)
 
 
-def around_multiples(quotients, limit):
-    values = {k * Q + offset for k in quotients for offset in (-1, 0, 1, Q // 2)} | {limit - 1}
+def around_multiples(quotients, limit, prime=Q):
+    values = {k * prime + offset for k in quotients for offset in (-1, 0, 1, prime // 2)}
+    values.add(limit - 1)
     return [value for value in sorted(values) if 0 <= value < limit]
 
 
@@ -48,6 +49,12 @@ PRIMITIVES = {
     "quotient": (lambda x, y: x // y, [30, 31, 62, *WORDS], [31, *EDGES[1:]]),
     "rest": (lambda x, y: x % y, [30, 31, 62, *WORDS], [31, *EDGES[1:]]),
     "modq_reduce": (lambda x, _: x % Q, around_multiples(range(21843, -1, -219), 1 << 28), [0]),
+    "fixed_reduce": (lambda x, _: x % Q, around_multiples(range(43687, -1, -437), 1 << 29), [0]),
+    "second_reduce": (
+        lambda x, _: x % P,
+        around_multiples(range(58251, -1, -581), 1 << 30, P),
+        [0],
+    ),
     "short_residue": (lambda x, _: x % Q, around_multiples(range(6), 1 << 16), [0]),
 }
 TARGETS = ("cortex-m4", "cortex-m3", "cortex-m0plus", "rv32imc")

@@ -82,11 +82,20 @@ uint64_t falconet_fixed_trial(falconet_fixed_gaussian *gaussian, uint32_t z0, ui
 void falconet_second_ntt(falconet_poly *a);
 void falconet_second_inverse_ntt(falconet_poly *a);
 
-/* The residue of a value below 2^30. */
+/* The residue modulo q of a value below 2^29, or modulo p of one below 2^30. */
 FALCONET_INLINE uint32_t falconet_fixed_reduce(uint32_t value, uint32_t prime, uint32_t reciprocal)
 {
+#if FALCONET_HAS_LONG_MULTIPLY
     return value - prime * (uint32_t)(falconet_mul_wide(value, reciprocal) >>
                                       FALCONET_FIXED_REDUCTION_SHIFT);
+#else
+    /* From the top 16 bits, the quotient comes out at most 1 too small. */
+    uint32_t dropped = 13 + (prime >> 14);
+    uint32_t short_reciprocal = reciprocal >> (FALCONET_FIXED_REDUCTION_SHIFT - 16 - dropped);
+    uint32_t quotient = (value >> dropped) * short_reciprocal >> 16;
+    uint32_t excess = value - falconet_opaque(prime) * (quotient + 1);
+    return excess + (prime & falconet_mask_negative(excess));
+#endif
 }
 
 FALCONET_INLINE uint32_t falconet_second_reduce(uint32_t value)

@@ -3,12 +3,7 @@
 #include "falconet_modq.h"
 #include "falconet_string.h"
 
-typedef struct {
-    uint32_t prime, reciprocal;
-} prime_field;
-
-static const prime_field field_q = {FALCONET_Q, FALCONET_FIXED_RECIPROCAL_OF_Q};
-static const prime_field field_p = {FALCONET_SECOND_PRIME, FALCONET_FIXED_RECIPROCAL_OF_P};
+FALCONET_STATIC_ASSERT(gram_keeps_h, offsetof(falconet_key_scratch, h) == 0);
 
 /* The next number in bit-reversed counting, below n/2. */
 FALCONET_INLINE size_t next_reversed(size_t r)
@@ -52,13 +47,20 @@ static const uint8_t *key_bytes(void *room, const uint8_t *sk, falconet_key_part
 
 /*
  * The NTTs of a and b, which may overwrite the first two polynomials of `basis`. `smalls` are f, g,
- * F and G. Returns 0 if fG - gF = q modulo this prime, and otherwise a secret non-zero value.
+ * F and G, and h holds the NTT values of g/f modulo q. Returns 0 if fG - gF = q modulo this prime,
+ * and otherwise a secret non-zero value.
  */
 static uint32_t gram_ntt(falconet_poly *gram, falconet_poly *basis, const uint8_t *const *smalls,
-                         prime_field field)
+                         const falconet_poly *h, uint32_t prime)
 {
     for (size_t i = 0; i < 4; i++) {
-        small_ntt(basis + i, smalls[i], field.prime);
+        if (prime == FALCONET_Q && i % 2 == 1) {
+            /* g = fh and G = Fh, and a product is quicker than a transform. */
+            basis[i] = basis[i - 1];
+            falconet_ntt_multiply(basis + i, h);
+        } else {
+            small_ntt(basis + i, smalls[i], prime);
+        }
     }
     const uint16_t *f = basis[0].at;
     const uint16_t *g = basis[1].at;
@@ -67,20 +69,22 @@ static uint32_t gram_ntt(falconet_poly *gram, falconet_poly *basis, const uint8_
 
     uint32_t faults = 0;
     /* Modulo q the equation holds by the choice of G. */
-    for (size_t i = 0; field.prime != FALCONET_Q && i < FALCONET_N; i++) {
+    for (size_t i = 0; prime != FALCONET_Q && i < FALCONET_N; i++) {
         uint32_t determinant =
             (uint32_t)f[i] * big_g_ntt[i] + (uint32_t)g[i] * (FALCONET_SECOND_PRIME - big_f_ntt[i]);
         faults |= falconet_second_reduce(determinant) ^ FALCONET_Q;
     }
+    uint32_t reciprocal =
+        prime == FALCONET_Q ? FALCONET_FIXED_RECIPROCAL_OF_Q : FALCONET_FIXED_RECIPROCAL_OF_P;
     /* NTT value i of an adjoint is NTT value n - 1 - i. */
     for (size_t i = 0, j = FALCONET_N - 1; i < j; i++, j--) {
         uint32_t a = (uint32_t)f[i] * f[j] + (uint32_t)g[i] * g[j];
         uint32_t b_i = (uint32_t)big_f_ntt[i] * f[j] + (uint32_t)big_g_ntt[i] * g[j];
         uint32_t b_j = (uint32_t)big_f_ntt[j] * f[i] + (uint32_t)big_g_ntt[j] * g[i];
-        gram[0].at[i] = (uint16_t)falconet_fixed_reduce(a, field.prime, field.reciprocal);
+        gram[0].at[i] = (uint16_t)falconet_fixed_reduce(a, prime, reciprocal);
         gram[0].at[j] = gram[0].at[i];
-        gram[1].at[i] = (uint16_t)falconet_fixed_reduce(b_i, field.prime, field.reciprocal);
-        gram[1].at[j] = (uint16_t)falconet_fixed_reduce(b_j, field.prime, field.reciprocal);
+        gram[1].at[i] = (uint16_t)falconet_fixed_reduce(b_i, prime, reciprocal);
+        gram[1].at[j] = (uint16_t)falconet_fixed_reduce(b_j, prime, reciprocal);
     }
     return faults;
 }
@@ -116,15 +120,18 @@ falconet_status falconet_fixed_gram(falconet_gram_scratch *scratch,
     falconet_poly *modulo_p = scratch->basis;
     int32_t *b = scratch->rest.gram.b;
     const uint8_t *smalls[4];
-    smalls[0] = key_bytes(b, sk, FALCONET_SMALL_F);
+    /* h still lies in the lower half of b. f and g go to the upper half. */
+    const falconet_poly *h = &scratch->rest.key.h;
+    smalls[0] = key_bytes(b + FALCONET_N / 4, sk, FALCONET_SMALL_F);
     smalls[1] = key_bytes(b + FALCONET_N / 2, sk, FALCONET_SMALL_G);
     smalls[2] = key_bytes(NULL, sk, FALCONET_BIG_F);
     smalls[3] = (const uint8_t *)spare;
-    uint32_t faults = gram_ntt(modulo_q, scratch->basis, smalls, field_q);
-    faults |= gram_ntt(modulo_p, scratch->basis, smalls, field_p);
+    uint32_t faults = gram_ntt(modulo_q, scratch->basis, smalls, h, FALCONET_Q);
+    faults |= gram_ntt(modulo_p, scratch->basis, smalls, h, FALCONET_SECOND_PRIME);
     if (falconet_declassify_any(FALCONET_PUBLIC_KEY_INVALID, faults)) {
         return FALCONET_ERROR_KEY_INCONSISTENT;
     }
+    falconet_reuse(scratch);
     for (size_t i = 0; i < 2; i++) {
         falconet_inverse_ntt(modulo_q + i);
         falconet_second_inverse_ntt(modulo_p + i);
@@ -154,13 +161,11 @@ static void point_product(falconet_poly *product, const falconet_poly *point_ntt
     falconet_inverse_ntt(product);
 }
 
-void falconet_fixed_fractions(int16_t w[FALCONET_N], const falconet_poly *c, const uint8_t *sk,
-                              falconet_key_part part, falconet_poly spare[2])
+void falconet_fixed_fractions(int16_t w[FALCONET_N], const falconet_poly *c_ntt, const uint8_t *sk,
+                              falconet_key_part part, falconet_poly *spare)
 {
     int sign = part == FALCONET_BIG_F ? -1 : 1;
-    spare[1] = *c;
-    falconet_ntt(spare + 1);
-    point_product(spare, spare + 1, key_bytes(spare, sk, part));
+    point_product(spare, c_ntt, key_bytes(spare, sk, part));
     for (size_t j = 0, r = 0; j < FALCONET_FIXED_FFT_SIZE; j++, r = next_reversed(r)) {
         w[2 * j] = (int16_t)(sign * spare->at[r]);
         w[2 * j + 1] = (int16_t)(sign * spare->at[r + FALCONET_FIXED_FFT_SIZE]);
@@ -175,18 +180,16 @@ FALCONET_INLINE uint16_t coordinate(int32_t z, int32_t w)
 }
 
 void falconet_fixed_short_vector(falconet_fixed_vector *scratch, const int16_t z0[FALCONET_N],
-                                 const int8_t z1[FALCONET_N], const falconet_poly *c,
+                                 const int8_t z1[FALCONET_N], const falconet_poly *c_ntt,
                                  const uint8_t *sk, uint32_t spoiled)
 {
     falconet_poly *first = &scratch->s2;
     falconet_poly *second = &scratch->product;
     falconet_poly *terms = scratch->spare.terms;
-    terms[0] = *c;
-    falconet_ntt(terms);
     const uint8_t *f = key_bytes(terms + 1, sk, FALCONET_SMALL_F);
     const uint8_t *big_f = key_bytes(NULL, sk, FALCONET_BIG_F);
-    point_product(first, terms, big_f);
-    point_product(second, terms, f);
+    point_product(first, c_ntt, big_f);
+    point_product(second, c_ntt, f);
     for (size_t j = 0, r = 0; j < FALCONET_FIXED_FFT_SIZE; j++, r = next_reversed(r)) {
         for (size_t part = 0; part < 2; part++) {
             size_t i = r + part * FALCONET_FIXED_FFT_SIZE;

@@ -38,10 +38,10 @@ falconet_status falconet_fixed_gram(falconet_gram_scratch *scratch,
 /*
  * w1 = cf modulo q for FALCONET_SMALL_F, or w0 = -cF modulo q for FALCONET_BIG_F. Then (w0, w1)/q
  * is Sign's target (t0, t1) without its integer part. w is in leaf order, and below q in absolute
- * value.
+ * value. c_ntt holds the NTT values of the hashed point c.
  */
-void falconet_fixed_fractions(int16_t w[FALCONET_N], const falconet_poly *c, const uint8_t *sk,
-                              falconet_key_part part, falconet_poly spare[2]);
+void falconet_fixed_fractions(int16_t w[FALCONET_N], const falconet_poly *c_ntt, const uint8_t *sk,
+                              falconet_key_part part, falconet_poly *spare);
 
 /* Starts with the same two fields as falconet_signing_scratch.vector. */
 typedef struct {
@@ -57,7 +57,7 @@ typedef struct {
  * instead a vector that is sure to fail the norm test. z0 may lie in the scratch, after `terms`.
  */
 void falconet_fixed_short_vector(falconet_fixed_vector *scratch, const int16_t z0[FALCONET_N],
-                                 const int8_t z1[FALCONET_N], const falconet_poly *c,
+                                 const int8_t z1[FALCONET_N], const falconet_poly *c_ntt,
                                  const uint8_t *sk, uint32_t spoiled);
 
 #endif

@@ -162,7 +162,7 @@ falconet_status falconet_fixed_attempt(falconet_signing *signing, const uint8_t 
                                        const falconet_fixed_expansion *expansion)
 {
     falconet_fixed_area *area = falconet_signer_area(signing);
-    const falconet_poly *c = &signing->point.c;
+    falconet_poly *c = &signing->point.c;
     falconet_fixed_ffsampling_state state;
     falconet_status status = falconet_leaf_sampler_start(&state.sampler, &signing->random);
     if (status != FALCONET_OK) {
@@ -170,13 +170,16 @@ falconet_status falconet_fixed_attempt(falconet_signing *signing, const uint8_t 
     }
     state.length = 0;
 
-    falconet_fixed_fractions(area->phase.first.w1, c, sk, FALCONET_SMALL_F, area->phase.polys);
+    /* The attempt needs only the NTT of c. An attempt that succeeds restores c for the norm test.
+     */
+    falconet_ntt(c);
+    falconet_fixed_fractions(area->phase.first.w1, c, sk, FALCONET_SMALL_F, &area->phase.poly);
     falconet_reuse(area);
     first_half(&state, area, expansion);
     second_target(area, expansion);
     falconet_reuse(area);
     falconet_fixed_fractions(area->phase.second.w0, c, sk, FALCONET_BIG_F,
-                             area->phase.second.spare.polys);
+                             &area->phase.second.spare.poly);
     falconet_reuse(area);
     second_half(&state, area, expansion);
     status = falconet_leaf_sampler_end(&state.sampler);
@@ -190,6 +193,7 @@ falconet_status falconet_fixed_attempt(falconet_signing *signing, const uint8_t 
                                 spoiled);
     falconet_reuse(area);
     verifier_product(&area->phase.vector, sk, expansion);
+    falconet_inverse_ntt(c);
     return FALCONET_OK;
 }
 

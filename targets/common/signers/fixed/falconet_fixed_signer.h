@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     union {
         falconet_gram_scratch gram;
-        falconet_poly polys[2];
+        falconet_poly poly;
         struct {
             falconet_fixed t[FALCONET_FIXED_FFT_SIZE], e[FALCONET_FIXED_FFT_SIZE];
             int32_t b[FALCONET_N];
@@ -35,7 +35,7 @@ typedef struct {
             falconet_fixed t[FALCONET_N];
             union {
                 falconet_fixed e[3 * FALCONET_FIXED_HALF];
-                falconet_poly polys[2];
+                falconet_poly poly;
             } spare;
             int16_t w0[FALCONET_N]; /* then z0 */
         } second;
