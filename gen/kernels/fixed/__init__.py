@@ -27,12 +27,7 @@ def portable(setting: Setting) -> list[Part]:
         Constant("SECOND_PRIME_INVERSE", pow(p, -1, 1 << 32), "1/p modulo 2^32.", "uint32_t")
     ]
     tables = [
-        Table(
-            "fixed_roots",
-            "int32_t",
-            fixed.root_words(logn),
-            ROOTS_DOC,
-        ),
+        Table("fixed_roots", "int32_t", fixed.root_words(logn), ROOTS_DOC),
         twiddle_table(setting, "second_twiddles", p),
     ]
     return [Part("fixed_kernels", files, constants, tables, only_portable_c=True)]

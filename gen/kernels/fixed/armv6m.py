@@ -2,21 +2,25 @@
 
 from falconet.isa.thumb.builder.armv6m import Module
 from falconet.kernels.contract import Implementation, Knobs, Setting
-from falconet.kernels.fixed.functions import DOC, INLINE, add_functions
+from falconet.kernels.fixed.functions import DOC, KNOBS, PRESETS, add_functions
+from falconet.kernels.ntt import armv6m as ntt
 from falconet.kernels.wide.armv6m import Armv6m
 from falconet.kernels.wide.steps import Target
+from falconet.tables.fixed import SECOND_PRIME
 
 
 def describe(setting: Setting, knobs: Knobs) -> Module:
     module = Module(DOC, optimize="size" if knobs["inline"] == "nowhere" else "speed")
     add_functions(Target(module, Armv6m), setting, knobs["inline"])
+    ntt_knobs = ntt.IMPLEMENTATION.presets[str(knobs["ntt"])]
+    ntt.add_transforms(module, SECOND_PRIME, setting.logn, ntt_knobs, "falconet_second")
     return module
 
 
 IMPLEMENTATION = Implementation(
     avoids=("thumb2",),
-    knobs={"inline": tuple(INLINE.values())},
-    presets={preset: {"inline": where} for preset, where in INLINE.items()},
+    knobs=KNOBS,
+    presets=PRESETS,
     describe=describe,
     min_logn=4,
 )

@@ -1,6 +1,6 @@
-"""The functions that every implementation exports, and the knob that they share."""
+"""The functions that every implementation exports, and the knobs that most share."""
 
-from falconet.kernels.contract import Knob, Setting
+from falconet.kernels.contract import Knob, Knobs, Setting
 from falconet.kernels.fixed import ROOTS_DOC, arithmetic, bottom, leaves, passes
 from falconet.kernels.wide.steps import Target
 from falconet.tables import fixed
@@ -10,8 +10,16 @@ DOC = """The fixed-point signer's kernels. falconet_fixed_kernels.h states the c
 A number has 64 bits. To be multiplied it is cut into two signed digits; the product of the low
 digits is left out. No branch or address depends on a number."""
 
-# Where long products are written out. Elsewhere they are calls.
-INLINE = {"compact": "nowhere", "balanced": "layers", "unrolled": "everywhere"}
+# For cores without DSP. `inline` says where long products are written out and not called.
+KNOBS: dict[str, tuple[Knob, ...]] = {
+    "ntt": ("compact", "balanced", "unrolled"),
+    "inline": ("nowhere", "layers", "everywhere"),
+}
+PRESETS: dict[str, Knobs] = {
+    "compact": {"ntt": "compact", "inline": "nowhere"},
+    "balanced": {"ntt": "balanced", "inline": "layers"},
+    "unrolled": {"ntt": "unrolled", "inline": "everywhere"},
+}
 
 
 def add_functions(target: Target, setting: Setting, inline: Knob) -> None:

@@ -2,22 +2,26 @@
 
 from falconet.isa.riscv.builder import Module
 from falconet.kernels.contract import Implementation, Knobs, Setting
-from falconet.kernels.fixed.functions import DOC, INLINE, add_functions
+from falconet.kernels.fixed.functions import DOC, KNOBS, PRESETS, add_functions
+from falconet.kernels.ntt import rv32 as ntt
 from falconet.kernels.wide.riscv import Riscv
 from falconet.kernels.wide.steps import Target
+from falconet.tables.fixed import SECOND_PRIME
 
 
 def describe(setting: Setting, knobs: Knobs) -> Module:
     module = Module(DOC, optimize="size" if knobs["inline"] == "nowhere" else "speed")
     add_functions(Target(module, Riscv), setting, knobs["inline"])
+    ntt_knobs = ntt.IMPLEMENTATION.presets[str(knobs["ntt"])]
+    ntt.add_transforms(module, SECOND_PRIME, setting.logn, ntt_knobs, "falconet_second")
     return module
 
 
 IMPLEMENTATION = Implementation(
     isa="riscv",
     requires=("long-multiply",),
-    knobs={"inline": tuple(INLINE.values())},
-    presets={preset: {"inline": where} for preset, where in INLINE.items()},
+    knobs=KNOBS,
+    presets=PRESETS,
     describe=describe,
     min_logn=4,
 )
