@@ -53,6 +53,10 @@ FALCONET_INLINE falconet_fixed falconet_fixed_raise(falconet_fixed a, uint32_t c
 /* An integer as a number whose unit is `unit`. */
 FALCONET_INLINE falconet_fixed falconet_fixed_of(int32_t integer, uint64_t unit)
 {
+    /* The unit is a constant, and most have a low word of 0. One short product is then enough. */
+    if ((uint32_t)unit == 0) {
+        return (uint64_t)((uint32_t)integer * (uint32_t)(unit >> 32)) << 32;
+    }
     return falconet_mul_low64((uint64_t)(int64_t)integer, unit);
 }
 
