@@ -19,7 +19,6 @@ def batch_work_bytes(verify_work: int) -> int:
 def batch_parts(spec: Spec, scheme_folder: str) -> list[Part]:
     files = [
         *common_files("verify", "batch.h", "batch.c"),
-        *common_files("hash", "draws.c"),
         *common_files(scheme_folder, "batch_hashes.c"),
     ]
     return [Part("batch", files)] if has_batch(spec) else []

@@ -15,7 +15,12 @@ from support.builds import FNDSA, spec_of
 from support.images import link_image
 
 Q = 12289
-KERNEL_FILES = ("falconet_signature_kernels.S", "falconet_decompress.c", "falconet_norm.c")
+KERNEL_FILES = [
+    "falconet_signature_kernels.S",
+    *(f"falconet_{name}.c" for name in ("decompress", "norm", "draws", "public_key_codec")),
+    # The public key's codec calls the NTT.
+    *(f"falconet_{name}.c" for name in ("ntt", "ntt_tables")),
+]
 DRIVER = """#include "falconet_point.h"
 uint32_t wrong_residues(void)
 {
@@ -37,6 +42,7 @@ VARIANTS = [
 LONG_VARIANTS = [
     *((core, name, 1024, None) for core in OTHER_CORES for name in ("c", *IMPLEMENTATION.presets)),
     *((core, "unrolled", 4, None) for core in OTHER_CORES),
+    ("cortex-m3", {"variant": "unrolled", "long_multiply": True}, 512, None),
     ("cortex-m0plus", {"variant": "balanced", "centring": "masks"}, 512, None),
     ("rv32imc", {"variant": "unrolled", "centring": "multiply"}, 512, None),
 ]
@@ -88,11 +94,15 @@ class Kernels:
         start = self.body + offset
         self.machine.write(start, body + behind + GUARD)
         rest = self.call("falconet_decompress", self.a, self.norm, start, len(body)).value
-        assert self.machine.read(self.a + 2 * self.n, len(GUARD)) == GUARD
+        values = self.polynomial()
         if rest == 0:
             return None
-        values = struct.unpack(f"<{self.n}H", self.machine.read(self.a, 2 * self.n))
-        return list(values), int.from_bytes(self.machine.read(self.norm, 4), "little"), rest - start
+        return values, int.from_bytes(self.machine.read(self.norm, 4), "little"), rest - start
+
+    def polynomial(self):
+        """The output of the last call, which must have kept within it."""
+        assert self.machine.read(self.a + 2 * self.n, len(GUARD)) == GUARD
+        return list(struct.unpack(f"<{self.n}H", self.machine.read(self.a, 2 * self.n)))
 
     def too_long(self, c, s1, s2_norm):
         product = [(x - s) % Q for x, s in zip(c, s1, strict=True)]
@@ -210,3 +220,45 @@ def test_a_norm_does_not_wrap_at_32_bits_and_its_cycles_are_fixed(kernels):
 
 def test_every_short_residue(kernels):
     assert kernels.call("wrong_residues").value == 0
+
+
+def take_draws(kernels, count, draws):
+    """The values that were appended."""
+    order = ">" if kernels.scheme.bit_order == "msb" else "<"
+    kernels.machine.write(kernels.a, b"\x11" * 2 * kernels.n + GUARD)
+    kernels.machine.write(kernels.body, struct.pack(f"{order}68H", *draws) + bytes(8))
+    new_count = kernels.call("falconet_take_draws", kernels.a, count, kernels.body).value
+    values = kernels.polynomial()
+    assert values[:count] == [0x1111] * count
+    return values[count:new_count]
+
+
+def test_draws_are_reduced_or_rejected_until_the_point_is_full(kernels):
+    rng = random.Random(3)
+    edges = [i * Q + step for i in range(6) for step in (-1, 0, 1) if i or step >= 0] + [65535]
+    blocks = [[65535] * 68, [5 * Q - 1] * 68, *(rng.choices(edges, k=68) for _ in range(3))]
+    for room in {min(room, kernels.n) for room in (0, 1, 2, 60, 67, 68, 69, kernels.n)}:
+        for draws in blocks:
+            accepted = [draw % Q for draw in draws if draw < 5 * Q]
+            assert take_draws(kernels, kernels.n - room, draws) == accepted[:room]
+
+
+def test_every_draw(kernels, long_run):
+    for first in range(0, 1 << 16, 68 if long_run else 68 * 37):
+        draws = [draw & 0xFFFF for draw in range(first, first + 68)]
+        accepted = [draw % Q for draw in draws if draw < 5 * Q]
+        assert take_draws(kernels, 0, draws) == accepted[: kernels.n]
+
+
+def test_a_public_key_is_unpacked_unless_a_field_reaches_q(kernels):
+    rng = random.Random(4)
+    kernels.machine.write(kernels.a + 2 * kernels.n, GUARD)
+    for place in {0, 1, 2, 3, kernels.n // 2, kernels.n - 2, kernels.n - 1}:
+        for value in (0, Q - 1, Q, (1 << 14) - 1):
+            fields = [rng.choice([0, Q - 1, rng.randrange(Q)]) for _ in range(kernels.n)]
+            fields[place] = value
+            start = kernels.body + rng.randrange(4)
+            packed = kernels.packed(kernels.in_order(f"{field:014b}") for field in fields)
+            kernels.machine.write(start, packed)
+            assert kernels.call("falconet_unpack_residues", kernels.a, start).value == (value >= Q)
+            assert kernels.polynomial() == fields

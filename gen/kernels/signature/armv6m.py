@@ -1,16 +1,25 @@
-"""Decompress and the norm test on the Cortex-M0+. See docs/kernels/signature.md."""
+"""The signature kernels for the Cortex-M0+. See docs/kernels/signature.md."""
 
-from falconet.isa.thumb.builder.armv6m import Module
+from falconet.isa.thumb.builder.armv6m import Kernel, Module, Reg
 from falconet.kernels.contract import Implementation, Knobs, Setting
 from falconet.kernels.signature import plain
+from falconet.kernels.signature.idioms import Idioms
+
+
+class Armv6M(Idioms[Kernel]):
+    def big_endian_halfword(self, base: Reg, offset: int) -> Reg:
+        return self.k.rev16(self.k.ldrh(base, offset))
 
 
 def describe(setting: Setting, knobs: Knobs) -> Module:
     module = Module(plain.DOC, optimize="size" if knobs["unroll"] == 1 else "speed")
-    plain.add_kernels(module, setting, knobs)
+    plain.add_kernels(module, Armv6M, setting, knobs)
     return module
 
 
 IMPLEMENTATION = Implementation(
-    avoids=("thumb2",), knobs=plain.KNOBS, presets=plain.presets("multiply"), describe=describe
+    avoids=("thumb2",),
+    knobs=plain.KNOBS,
+    presets=plain.presets(centring="multiply"),
+    describe=describe,
 )

@@ -1,14 +1,36 @@
-"""Decompress and the norm test for Thumb-2. See docs/kernels/signature.md."""
+"""The signature kernels for Thumb-2 with the DSP extension. See docs/kernels/signature.md."""
 
 from collections.abc import Iterator
 
+from falconet.asm import Goal
 from falconet.isa.thumb.builder import Kernel, Label, Module, Reg, is_immediate
 from falconet.kernels.contract import Implementation, Knobs, Setting
-from falconet.kernels.signature.plain import DOC, LOW_BITS, STEP, add_norm_test
+from falconet.kernels.signature import plain
+from falconet.kernels.signature.decompress import LOW_BITS, STEP
+from falconet.kernels.signature.idioms import Idioms
+from falconet.kernels.signature.public_key import BOTH_LANES
 from falconet.spec.scheme import Scheme
 from falconet.tables.parameters import parameters
 
-BOTH_LANES = 0x10001
+
+class Thumb2(Idioms[Kernel]):
+    AHEAD = 2
+
+    def or_shifted(self, a: Reg, b: Reg, shift: int) -> Reg:
+        return self.k.orr(a, b, lsl=shift) if shift >= 0 else self.k.orr(a, b, lsr=-shift)
+
+    def and_shifted(self, a: Reg, b: Reg, shift: int) -> Reg:
+        return self.k.and_(a, b, lsl=shift) if shift >= 0 else self.k.and_(a, b, lsr=-shift)
+
+    def big_endian_halfword(self, base: Reg, offset: int) -> Reg:
+        return self.k.rev16(self.k.ldrh(base, offset))
+
+
+class Multiplying(Thumb2):
+    HAS_HIGH_WORD = True
+
+    def high_word(self, a: Reg, b: Reg, *, signed: bool) -> Reg:
+        return (self.k.smull if signed else self.k.umull)(a, b)[1]
 
 
 class Window:
@@ -158,28 +180,28 @@ def too_long(k: Kernel, scheme: Scheme, logn: int, *, words: int, unroll: int) -
     k.returns(k.lsr(margin, 31))
 
 
+def start_module(setting: Setting, idioms: type[Thumb2], unroll: int) -> Module:
+    """With all but the norm test."""
+    goal: Goal = "speed" if unroll > 1 else "size"
+    module = Module(plain.DOC, setting.fpu_registers, optimize=goal, pipeline=setting.pipeline)
+    scheme, n = setting.scheme, 1 << setting.logn
+    module.function("falconet_decompress", decompress, scheme, n, unroll=unroll)
+    plain.add_key_and_point(module, idioms, setting, min(unroll, idioms.AHEAD))
+    return module
+
+
 def describe(setting: Setting, knobs: Knobs) -> Module:
     scheme, logn, unroll = setting.scheme, setting.logn, int(knobs["unroll"])
-    module = Module(
-        DOC,
-        setting.fpu_registers,
-        optimize="speed" if unroll > 1 else "size",
-        pipeline=setting.pipeline,
+    module, words = start_module(setting, Multiplying, unroll), min(unroll, 2)
+    module.function(
+        "falconet_too_long", too_long, scheme, logn, words=words, unroll=unroll // words
     )
-    module.function("falconet_decompress", decompress, scheme, 1 << logn, unroll=unroll)
-    if "dsp" in setting.features:
-        words = min(unroll, 2)
-        module.function(
-            "falconet_too_long", too_long, scheme, logn, words=words, unroll=unroll // words
-        )
-    else:
-        add_norm_test(module, setting, unroll, by_masks=False)
     return module
 
 
 IMPLEMENTATION = Implementation(
-    requires=("thumb2",),
-    knobs={"unroll": (1, 2, 4)},
-    presets={"compact": {"unroll": 1}, "balanced": {"unroll": 2}, "unrolled": {"unroll": 4}},
+    requires=("thumb2", "dsp", "long-multiply"),
+    knobs={"unroll": plain.KNOBS["unroll"]},
+    presets=plain.presets(),
     describe=describe,
 )

@@ -20,6 +20,9 @@
 #define FALCONET_AT_BODY (1 + FALCONET_NONCE_BYTES)
 #define FALCONET_BODY_BYTES (FALCONET_SIGNATURE_BYTES - FALCONET_AT_BODY)
 
+/* Read n fields of 14 bits. Returns 0 if all are below q, and otherwise 1. */
+uint32_t falconet_unpack_residues(falconet_poly *h, const uint8_t *bytes);
+
 /* Decode a public key to the NTT values of h. */
 falconet_status falconet_decode_public_key(falconet_poly *ntt_values, const uint8_t *pk,
                                            size_t pk_len);

@@ -16,15 +16,10 @@ FALCONET_INLINE uint32_t take_residue(falconet_bits *queue, const falconet_lone_
     return falconet_bits_take(queue, RESIDUE_BITS);
 }
 
-FALCONET_PORTABLE(falconet_status, falconet_decode_public_key)
-(falconet_poly *ntt_values, const uint8_t *pk, size_t pk_len)
+FALCONET_PORTABLE(uint32_t, falconet_unpack_residues)(falconet_poly *h, const uint8_t *bytes)
 {
-    if (pk_len != FALCONET_PUBLIC_KEY_BYTES || pk[0] != FALCONET_PUBLIC_KEY_HEADER) {
-        return FALCONET_ERROR_PUBLIC_KEY;
-    }
     uint32_t margins = 0;
-    const uint8_t *bytes = pk + 1;
-    for (uint16_t *h = ntt_values->at; h < ntt_values->at + FALCONET_N; h += 4, bytes += 7) {
+    for (uint16_t *out = h->at; out < h->at + FALCONET_N; out += 4, bytes += 7) {
         falconet_bits queue = {0, 0};
         uint32_t h0 = take_residue(&queue, bytes, 2);
         uint32_t h1 = take_residue(&queue, bytes + 2, 2);
@@ -32,12 +27,19 @@ FALCONET_PORTABLE(falconet_status, falconet_decode_public_key)
         uint32_t h3 = take_residue(&queue, bytes + 6, 1);
         margins |= (FALCONET_Q - 1 - h0) | (FALCONET_Q - 1 - h1) | (FALCONET_Q - 1 - h2) |
                    (FALCONET_Q - 1 - h3);
-        h[0] = (uint16_t)h0;
-        h[1] = (uint16_t)h1;
-        h[2] = (uint16_t)h2;
-        h[3] = (uint16_t)h3;
+        out[0] = (uint16_t)h0;
+        out[1] = (uint16_t)h1;
+        out[2] = (uint16_t)h2;
+        out[3] = (uint16_t)h3;
     }
-    if (margins >> 31) {
+    return margins >> 31;
+}
+
+FALCONET_PORTABLE(falconet_status, falconet_decode_public_key)
+(falconet_poly *ntt_values, const uint8_t *pk, size_t pk_len)
+{
+    if (pk_len != FALCONET_PUBLIC_KEY_BYTES || pk[0] != FALCONET_PUBLIC_KEY_HEADER ||
+        falconet_unpack_residues(ntt_values, pk + 1)) {
         return FALCONET_ERROR_PUBLIC_KEY;
     }
     falconet_public_key_to_ntt(ntt_values);

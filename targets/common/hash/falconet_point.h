@@ -44,9 +44,8 @@ typedef union {
 void falconet_hash_to_point(falconet_point *point, falconet_shake *shake);
 
 /*
- * HashToPoint for a caller that squeezes the blocks itself, in variable time. Appends the block's
- * accepted draws to the `count` that c already has, and returns the new count. c is valid only once
- * that count is n.
+ * One block of HashToPoint, in variable time. Appends the block's accepted draws to the `count`
+ * that c already has, and returns the new count. c is valid only once that count is n.
  */
 size_t falconet_take_draws(falconet_poly *c, size_t count, const falconet_keccak_block *block);
 
