@@ -35,8 +35,9 @@ FALCONET_INLINE void falconet_escape(const void *memory)
     (void)escaped;
 }
 
-/* These keep a function's unused arguments in their registers. Plain C has no way to. */
-#define FALCONET_KEEP_WORD(fact, word) ((void)(fact))
-#define FALCONET_KEEP_BYTES(fact, bytes, length) ((void)(fact), (void)(bytes), (void)(length))
+/* These use a function's arguments, so that its callers pass them, and a checker can read them. */
+#define FALCONET_KEEP_WORD(fact, word) ((void)falconet_opaque(fact), (word) = falconet_opaque(word))
+#define FALCONET_KEEP_BYTES(fact, bytes, length)                                                   \
+    ((void)falconet_opaque(fact), falconet_escape(bytes), (void)falconet_opaque((uint32_t)(length)))
 
 #endif
