@@ -29,7 +29,8 @@ class Setting:
 
     `features` are those of the core that a kernel may use on this build's data, in alphabetical
     order. Where the build has secrets, they leave out a multiplier whose time varies. `compact`
-    asks portable C for its smallest form, and not its fastest.
+    asks portable C for its smallest form, and not its fastest. The `host` is taken to have 64-bit
+    registers.
     """
 
     scheme: "Scheme"
@@ -40,6 +41,8 @@ class Setting:
     compact: bool = False
     # The timing by which a Thumb-2 module orders its instructions.
     pipeline: str = "cortex-m4"
+    host: bool = False
+    external_keccak: bool = False
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from falconet.kernels.contract import (
     ASSEMBLY,
     Implementation,
+    Knob,
     Knobs,
     Setting,
     contract_of,
@@ -16,7 +17,7 @@ from falconet.plan.avx2 import SIMD
 from falconet.plan.kernel_cache import describe
 from falconet.spec.cores import FEATURES
 from falconet.spec.model import Spec
-from falconet.spec.values import choose, listing, unknown_key
+from falconet.spec.values import choose, listing, spelling, unknown_key
 
 KERNELS = ("keccak", "ntt", "signature", "binary64", "sampler", "fixed", "chacha", "fpu")
 PRESET_FOR_GOAL = {"speed": "unrolled", "balanced": "balanced", "size": "compact"}
@@ -46,7 +47,17 @@ def setting_of(spec: Spec) -> Setting:
         features=tuple(sorted(_usable_features(spec) & _INTEGER_FEATURES)),
         compact=spec.optimize == "size",
         pipeline=spec.core.scheduled_for or Setting.pipeline,
+        host=spec.core.is_host,
+        external_keccak=spelling(_pin(spec, "keccak")[0]) == "external",
     )
+
+
+def _pin(spec: Spec, name: str) -> tuple[Knob | None, Knobs]:
+    """The variant and the knobs that the spec asks for."""
+    pin = spec.kernels.get(name, {})
+    if isinstance(pin, str):
+        return pin, {}
+    return pin.get("variant"), {knob: value for knob, value in pin.items() if knob != "variant"}
 
 
 def _usable_features(spec: Spec) -> frozenset[str]:
@@ -80,9 +91,7 @@ def choose_kernels(spec: Spec) -> dict[str, Choice]:
 
 
 def _choose(spec: Spec, name: str) -> Choice:
-    pin = spec.kernels.get(name, {})
-    knobs = {} if isinstance(pin, str) else dict(pin)
-    pinned = pin if isinstance(pin, str) else knobs.pop("variant", None)
+    pinned, knobs = _pin(spec, name)
     key = f"kernels.{name}"
     obstacles = _obstacles(spec, name)
     possible = [variant for variant, obstacle in obstacles.items() if obstacle is None]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from falconet.kernels.keccak import portable_permutation
+from falconet.kernels.keccak import compact_permutation
 from falconet.kernels.parts import Part, common_files
 from falconet.plan import fixed, operations
 from falconet.plan.answers import self_test_part
@@ -107,7 +107,7 @@ def _firmware(spec: Spec, kernels: Mapping[str, Choice]) -> dict[str, list[Part]
     board = ["host/falconet_console.c"] if spec.core.is_host else spec.core.board.files
     hooks = [Part("libc", libc)] if (libc := spec.core.files.get("libc")) else []
     if kernels["keccak"].variant == "external":
-        hooks.append(portable_permutation())
+        hooks.append(compact_permutation())
     if spec.sampler == "external" and "sign" in spec.operations:
         hooks.append(fixed.stand_in_part())
     if spec.nist_api:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from falconet.kernels.parts import Constant, Part, common_files
 from falconet.plan import fixed
 from falconet.plan.avx2 import simd_variant
-from falconet.plan.kernels import Choice, choose_kernels, kernel_parts
+from falconet.plan.kernels import PORTABLE, Choice, choose_kernels, kernel_parts, setting_of
 from falconet.spec.cores import Frames
 from falconet.spec.model import Spec
 
@@ -35,6 +35,8 @@ def stack_bounds(spec: Spec, *, optimized: bool = True) -> StackBounds:
     frames = spec.core.stack["optimized" if optimized else "unoptimized"]
     kernels = choose_kernels(spec)
     keccak = _keccak_frame(spec, kernels["keccak"], frames) if optimized else 0
+    if kernels["keccak"].variant == PORTABLE and not setting_of(spec).compact:
+        keccak = frames.fast_compiled_keccak
     sign = frames.sign[spec.signer] + max(
         keccak, frames.chacha if spec.definition.has_chacha else 0
     )
@@ -51,7 +53,7 @@ def stack_bounds(spec: Spec, *, optimized: bool = True) -> StackBounds:
 
 
 def _keccak_frame(spec: Spec, choice: Choice, frames: Frames) -> int:
-    """An external Keccak is allowed as much stack as our portable C needs."""
+    """An external Keccak is allowed as much stack as our compact C needs."""
     modules = [part.assembly for part in kernel_parts(spec, {"keccak": choice}) if part.assembly]
     used = (function.stack_bytes for module in modules for function in module.functions)
     return max(used, default=frames.compiled_keccak)

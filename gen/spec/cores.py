@@ -84,8 +84,8 @@ class Fpu:
 class Frames:
     """Bytes of stack. `shell` is what a public call keeps above the part that it wipes.
 
-    The last four are added where the build has Keccak in C, ChaCha20, binary64 in C, or an
-    external sampler.
+    The last five are added where the build has Keccak in compact C or in fast C, ChaCha20,
+    binary64 in C, or an external sampler.
     """
 
     shell: int
@@ -93,6 +93,7 @@ class Frames:
     sign: Mapping[str, int]
     verify: int
     compiled_keccak: int = 0
+    fast_compiled_keccak: int = 0
     chacha: int = 0
     compiled_binary64: int = 0
     external_sampler: int = 0

@@ -29,9 +29,25 @@ def rotation_offsets() -> tuple[int, ...]:
     return tuple(offsets)
 
 
+def pi_cycle() -> list[tuple[int, int]]:
+    """The lanes that pi visits after lane 1, each with rho's rotation on the way to it."""
+    steps = []
+    x, y = 1, 0
+    for _ in range(24):
+        rotation = rotation_offsets()[x + 5 * y]
+        x, y = y, (2 * x + 3 * y) % 5
+        steps.append((x + 5 * y, rotation))
+    return steps
+
+
 def interleave(lane: int) -> tuple[int, int]:
     """The even-numbered and the odd-numbered bits of a lane, each packed into 32 bits."""
     even, odd = (
         sum((lane >> (2 * i + parity) & 1) << i for i in range(LANE_BITS // 2)) for parity in (0, 1)
     )
     return even, odd
+
+
+def interleaved_constants() -> tuple[int, ...]:
+    """The even bits of each round's constant, and then its odd bits."""
+    return tuple(half for constant in round_constants() for half in interleave(constant))

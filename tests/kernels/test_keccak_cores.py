@@ -1,7 +1,11 @@
 """The Keccak that each core gets, in assembly and in C, against hashlib and the compact C."""
 
+import ctypes
 import functools
+import hashlib
 import itertools
+import random
+import subprocess
 
 import pytest
 
@@ -70,6 +74,53 @@ def test_assembly_keeps_the_contract(tmp_path, portable_duplex, target, knobs):
     declared = max(function.stack_bytes for function in module.functions)
     check_contract(machine_of(tmp_path, spec), portable_duplex, declared)
     assert module.features <= spec.core.features - spec.core.variable_time
+
+
+def compilations():
+    for cell in itertools.product((*TARGETS, "cortex-m4"), ("gcc", "clang"), "0g123s"):
+        is_quick = cell in (("cortex-m0plus", "clang", "2"), ("rv32imc", "gcc", "2"))
+        yield pytest.param(*cell, marks=() if is_quick else pytest.mark.long)
+
+
+@pytest.mark.parametrize(("target", "compiler", "level"), list(compilations()))
+def test_fast_c_keeps_the_contract_without_helpers(
+    tmp_path, portable_duplex, target, compiler, level
+):
+    spec = spec_of(target=target, optimize="speed", kernels={"keccak": "c"})
+    frames = spec.core.stack["unoptimized" if level == "0" else "optimized"]
+
+    machine = machine_of(tmp_path, spec, compiler, level)
+
+    check_contract(machine, portable_duplex, frames.fast_compiled_keccak)
+    needed = subprocess.check_output(["nm", "-uj", "falconet_keccak_interleaved.c.o"], cwd=tmp_path)
+    assert needed.split() == [b"falconet_keccak_interleaved_constants"]
+
+
+@pytest.mark.parametrize("goal", ["speed", "size"])
+def test_the_hosts_c_equals_hashlib(tmp_path, goal):
+    spec = spec_of(optimize=goal)
+    sources = sources_for(parts_of(spec), target="host") | {"driver.c": keccak.DRIVER}
+    write_texts(tmp_path, sources)
+    names = [name for name in sources if name.endswith(".c") and "keccak" in name]
+    command = ["cc", "-O2", "-shared", "-fPIC", *names, "driver.c", "-o", "keccak.so"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    duplex = ctypes.CDLL(tmp_path / "keccak.so").duplex
+
+    for message in (*keccak.edge_blocks(), random.Random(5).randbytes(100_000)):
+        blocks = keccak.padded(message)
+        buffer = (ctypes.c_uint64 * (len(blocks) // 8)).from_buffer_copy(blocks)
+        duplex((ctypes.c_uint64 * 25)(), buffer, len(blocks) // keccak.RATE)
+
+        assert bytes(buffer)[-keccak.RATE :] == hashlib.shake_256(message).digest(keccak.RATE)
+
+
+@pytest.mark.parametrize("pin", ["external", "External", {"variant": "external"}])
+def test_an_external_permutation_gets_plain_lanes(pin):
+    spec = spec_of(target="cortex-m0plus", optimize="speed", kernels={"keccak": pin})
+
+    names = {name for name in sources_for(parts_of(spec)) if name.startswith("falconet_keccak")}
+
+    assert names == {"falconet_keccak.h", "falconet_keccak_lanes.c"}
 
 
 @pytest.mark.parametrize("target", TARGETS[:2])

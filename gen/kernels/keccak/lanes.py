@@ -28,11 +28,10 @@ def cycle_offsets() -> list[int]:
     undoes it.
     """
     offsets = []
-    x, y, swapped = 1, 0, 0
-    for _ in range(MOVING_LANES):
-        swapped ^= keccak.rotation_offsets()[x + 5 * y] // 32
-        x, y = y, (2 * x + 3 * y) % 5
-        offsets.append(8 * x + ROW * y + 4 * swapped)
+    swapped = 0
+    for lane, rotation in keccak.pi_cycle():
+        swapped ^= rotation // 32
+        offsets.append(8 * lane + 4 * swapped)
     return offsets
 
 

@@ -108,7 +108,7 @@ def neighbours_of(column: int) -> tuple[int, int, int]:
 def add_round_constants(module: Module) -> Table:
     return module.table(
         "falconet_keccak_interleaved_constants",
-        (half for constant in keccak.round_constants() for half in keccak.interleave(constant)),
+        keccak.interleaved_constants(),
         doc="What iota adds in each round: the even bits, then the odd bits.",
     )
 
