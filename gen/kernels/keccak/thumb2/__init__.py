@@ -1,5 +1,6 @@
 """Keccak-f[1600] and its block functions in Thumb-2; see docs/kernels/keccak.md."""
 
+from falconet.asm.timing import Timing
 from falconet.isa.thumb.builder import Module
 from falconet.kernels.contract import Implementation, Knobs, Setting
 from falconet.kernels.keccak.thumb2 import blocks, looped, scheduled
@@ -11,9 +12,11 @@ _LOOPED: Knobs = {"rounds_per_loop": 1, "defer_rotations": False, "unroll_blocks
 def describe(setting: Setting, knobs: Knobs) -> Module:
     """The three functions of falconet_keccak.h."""
     if knobs["steps"] == "scheduled":
+        # A core that issues two instructions a cycle reaches its stack sooner than its FPU.
+        dual_issue = Timing(setting.pipeline).description.dual_issue
         module = Module(
             "Keccak-f[1600] on bit-interleaved lanes.",
-            setting.fpu_registers,
+            setting.fpu_registers and not dual_issue,
             "speed",
             pipeline=setting.pipeline,
         )
