@@ -9,13 +9,12 @@ import subprocess
 
 import pytest
 
-from falconet.build.toolchain import Toolchain
 from falconet.errors import InputError
 from falconet.files import write_texts
-from falconet.measure.machine import machine_for
-from falconet.plan.kernels import choose_kernels, implementation_for, kernel_parts
+from falconet.plan.kernels import implementation_for
 from support import keccak
 from support.builds import spec_of
+from support.kernels import kernel_machine, parts_of_kernel
 from support.parts import sources_for
 
 # The Cortex-M3 lacks DSP, and its long multiplier may not see secrets.
@@ -23,20 +22,12 @@ TARGETS = ("cortex-m0plus", "rv32imc", "cortex-m3")
 
 
 def parts_of(spec):
-    return kernel_parts(spec, {"keccak": choose_kernels(spec)["keccak"]})
+    return parts_of_kernel(spec, "keccak")
 
 
 def machine_of(folder, spec, compiler="gcc", level="2"):
-    sources = sources_for(parts_of(spec), target=spec.core.name) | {"driver.c": keccak.DRIVER}
-    write_texts(folder, sources)
-    toolchain = Toolchain(("clang",) if compiler == "clang" else (), spec=spec)
-    names = [name for name in sources if name.endswith((".c", ".S"))]
-    names = [name for name in names if "keccak" in name or name == "driver.c"]
-    for name in names:
-        toolchain.compile(folder / name, folder / f"{name}.o", level, f"-I{folder}", "-Werror")
-    objects = [f"{name}.o" for name in names]
-    toolchain.link_image(objects, folder / "image", level, ("absorb", "duplex"))
-    return machine_for(spec, folder / "image")
+    driver = {"driver.c": keccak.DRIVER}
+    return kernel_machine(folder, spec, "keccak", ("absorb", "duplex"), driver, compiler, level)
 
 
 @pytest.fixture(scope="module")

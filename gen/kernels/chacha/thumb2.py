@@ -1,18 +1,20 @@
 """ChaCha20, as Falcon's sampler draws it. See docs/kernels/fixed.md."""
 
 from falconet.isa.thumb.builder import Kernel, Module, Reg
+from falconet.kernels.chacha.block import (
+    BLOCKS,
+    CONSTANT,
+    COUNTER,
+    DOC,
+    DOUBLE_ROUNDS,
+    KEY,
+    OFFSET,
+    QUARTER_ROUNDS,
+)
 from falconet.kernels.contract import Implementation, Knobs, Setting
 
-BLOCKS = 8
-DOUBLE_ROUNDS = 10
-CONSTANT = b"expand 32-byte k"
-# Offsets in falconet_random.
-KEY, COUNTER, OFFSET = 512, 560, 568
 # Between quarter rounds, the words of rows b and d have yet to be rotated left by this much.
 OWED = {1: 7, 3: 8}
-DOC = """Eight interleaved blocks of ChaCha20. falconet_random.h states the contract.
-
-No branch or address depends on the key or the counter."""
 
 
 def _quarter_round(k: Kernel, a: Reg, b: Reg, c: Reg, d: Reg) -> None:
@@ -54,13 +56,11 @@ def refill(k: Kernel, *, unroll: int) -> None:
             if i // 4 in OWED:
                 k.ror(value, OWED[i // 4], into=value)
         for _ in k.loop(DOUBLE_ROUNDS, unroll=unroll, stash_counter=True):
-            # In this order, the last column and the first diagonal share their word of row c.
-            steps = [(i, 0) for i in range(4)] + [(i % 4, 1) for i in range(1, 5)]
-            for step, (i, slant) in enumerate(steps):
-                slot = row_c[(i + 2 * slant) % 4]
+            for step, (a, b, in_row_c, d) in enumerate(QUARTER_ROUNDS):
+                slot = row_c[in_row_c - 8]
                 if step != 4:
                     c = k.unstash(slot)
-                _quarter_round(k, x[i], x[4 + (i + slant) % 4], c, x[12 + (i + 3 * slant) % 4])
+                _quarter_round(k, x[a], x[b], c, x[d])
                 if step != 3:
                     k.stash(c, slot)
 
