@@ -51,7 +51,17 @@ MARKS = {
     "sets_flags": "it writes condition flags",
     "reads_flags": "it reads them",
 }
-_DERIVED = ("any", "narrow", "links", "indexed", "writes_back", "partial", "accumulates", "shifter")
+_DERIVED = {
+    "any": "every instruction",
+    "narrow": "it has 16 bits",
+    "links": "it is a call",
+    "indexed": "its address has a register as offset",
+    "writes_back": "it moves its base register",
+    "partial": "it loads or stores a byte or a halfword",
+    "accumulates": "it adds a product to a register",
+    "shifter": "an operand passes through the shifter first",
+    "float_arithmetic": "it computes in the FPU",
+}
 _JUMPS = {jump: f"{jump.name.lower()}_branch" for jump in Jump if jump}
 # The words by which a description picks instructions.
 TRAITS = frozenset(
@@ -107,5 +117,6 @@ class Facts:
             "partial": self.width in (1, 2),
             "accumulates": self.accumulators,
             "shifter": self.shifted or "shifted_constant" in self.marks,
+            "float_arithmetic": self.kind.name.startswith("FLOAT"),
         }
         return self.marks | {trait for trait, value in holds.items() if value}

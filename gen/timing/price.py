@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from math import ceil
+from math import ceil, inf
 
 from falconet.timing.description import Description, Neighbours, Rule, Selector
 from falconet.timing.facts import Facts, Kind
@@ -57,7 +57,10 @@ def price_of(description: Description, facts: Facts) -> Price:
     rule = _rule(description, traits)
     moves_many = facts.kind in (Kind.LOAD_MANY, Kind.STORE_MANY)
     cycles = rule.cycles + (ceil(rule.per_word * facts.count) if moves_many else 0)
-    reads, writes = _reads(rule, facts), _writes(rule, facts, cycles)
+    # Inputs that never wait, and results that nothing waits for, would only slow the meter down.
+    soonest_need, latest_result = _reach(description)
+    reads = [use for use in _reads(rule, facts) if use[1] < latest_result]
+    writes = [use for use in _writes(rule, facts, cycles) if use[1] - TICKS * cycles > soonest_need]
     return Price(
         cycles=cycles,
         reads=tuple(sorted(reads, key=lambda use: use[1])[:MOST_READS]),
@@ -71,6 +74,17 @@ def price_of(description: Description, facts: Facts) -> Price:
         odd_word=rule.odd_word,
         **_neighbour_bits(description, traits),
     )
+
+
+@cache
+def _reach(description: Description) -> tuple[float, float]:
+    """Ticks from any instruction's start: to its first need, and to the last result before it."""
+    if description.dual_issue:
+        return -inf, inf
+    rules = [Rule(), *(Rule(**values) for _, values in description.instructions)]
+    needs = (min(r.operand, r.address, r.shifted, r.accumulator, r.stored, r.flags) for r in rules)
+    latencies = (max(rule.latency, rule.write_back_latency) for rule in rules)
+    return TICKS * min(needs), TICKS * (max(latencies) - 1)
 
 
 @cache

@@ -4,7 +4,8 @@
 
 #include "Vtop.h"
 
-namespace {
+namespace
+{
 
 constexpr unsigned FETCH_ENABLED = 0x5;
 constexpr unsigned CURRENT_PC_WORD = 4; /* Of crash_dump_o: the instruction being executed. */

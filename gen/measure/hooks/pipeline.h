@@ -79,8 +79,7 @@ static inline bool overlaps_previous(struct pipeline *pipeline, const struct pri
     return found != 0;
 }
 
-/* Returns the cycles that this instruction adds. `bank` is bit 2 of its address, or NO_BANK. */
-static inline unsigned issue(struct pipeline *pipeline, const struct price *price, unsigned bank)
+static unsigned issue_in_full(struct pipeline *pipeline, const struct price *price, unsigned bank)
 {
     int64_t inputs = inputs_ready(pipeline, price);
     int64_t was_free = pipeline->free;
@@ -104,6 +103,24 @@ static inline unsigned issue(struct pipeline *pipeline, const struct price *pric
     pipeline->previous = price;
     pipeline->bank = (uint8_t)bank;
     return (unsigned)(pipeline->free - was_free) / TICKS - saved;
+}
+
+/* Returns the cycles that this instruction adds. `bank` is bit 2 of its address, or NO_BANK. */
+static inline unsigned issue(struct pipeline *pipeline, const struct price *price, unsigned bank)
+{
+    if (pipeline->dual_issue ||
+        (price->read_count | price->overlaps_as_second | price->early_slots) != 0) {
+        return issue_in_full(pipeline, price, bank);
+    }
+    /* Most instructions neither wait nor overlap, and this is the same for them, but quicker. */
+    for (unsigned i = 0; i < price->write_count; i++) {
+        pipeline->ready[price->writes[i].slot] = pipeline->free + price->writes[i].time;
+    }
+    pipeline->started = pipeline->free;
+    pipeline->free += (int64_t)TICKS * price->cycles;
+    pipeline->previous = price;
+    pipeline->owes_if_taken = false;
+    return price->cycles;
 }
 
 /* Nothing starts for `cycles`, nor beside the last instruction. Results under way still arrive. */
