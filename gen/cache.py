@@ -3,6 +3,7 @@
 import errno
 import hashlib
 import os
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from pathlib import Path
 from falconet.errors import SetupError
 from falconet.files import scratch_folder, write_atomically
 from falconet.locations import CACHE_REMEDY, cache_root
+from falconet.secrecy import shown_path
 
 CHECKSUM_BYTES = 32
 _UNUSABLE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -59,6 +61,8 @@ class Store:
             make(draft := scratch / name)
             with draft.open("r+b") as file:
                 file.write(_checksum(key, file.read()))
+            if path.is_dir():
+                shutil.rmtree(path, ignore_errors=True)
             draft.replace(path)
         return path
 
@@ -66,6 +70,10 @@ class Store:
         """A folder to build and run programs in. Its user looks after what is in it."""
         folder = self._path(key)
         try:
+            if not folder.is_dir():
+                # A file in its place is damage. Another run may have made the folder meanwhile.
+                with suppress(OSError):
+                    folder.unlink()
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise _unusable(error.strerror) from None
@@ -84,7 +92,8 @@ def forbids_programs(folder: Path) -> bool:
 
 
 def _unusable(reason: str | None) -> SetupError:
-    return SetupError(f"Cannot build in the cache, {cache_root()}. {reason}. {CACHE_REMEDY}")
+    place = shown_path(cache_root())
+    return SetupError(f"Cannot build in the cache, {place}. {reason}. {CACHE_REMEDY}")
 
 
 @contextmanager
@@ -108,7 +117,7 @@ def _checksum(key: object, body: bytes) -> bytes:
 
 def _intact(key: object, path: Path) -> bytes | None:
     with suppress(OSError):
-        entry = path.read_bytes()
+        entry = path.read_bytes() if path.is_file() else b""
         body = entry[:-CHECKSUM_BYTES]
         if entry[-CHECKSUM_BYTES:] == _checksum(key, body):
             return body

@@ -5,6 +5,7 @@ import os
 import sys
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 
 import click
 
@@ -55,6 +56,15 @@ def _fail(message: str, status: int = FalconetError.exit_status) -> int:
     return status
 
 
+def _remedy(error: OSError) -> str:
+    if error.errno == errno.ENOENT:
+        try:
+            Path.cwd()
+        except FileNotFoundError:
+            return "The current folder was deleted. Change to one that exists."
+    return _REMEDIES.get(error.errno or 0, "")
+
+
 def run(arguments: list[str] | None = None) -> int:
     """The exit status: 0; 1 for a failed signature, check or budget; 2 for any other failure."""
     try:
@@ -76,8 +86,7 @@ def run(arguments: list[str] | None = None) -> int:
         return _fail(f"The pipe for the output is closed. {_OUTPUT_REMEDY}")
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        remedy = _REMEDIES.get(error.errno or 0, "")
-        return _fail(f"{place}{error.strerror or error}. {remedy}".rstrip())
+        return _fail(f"{place}{error.strerror or error}. {_remedy(error)}".rstrip())
     except MemoryError:
         return _fail("Out of memory. Free some, or raise the limit (ulimit -v).")
     except Exception as error:

@@ -2,12 +2,14 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
 from falconet import fingerprint, locations
 from falconet.build.delivery import build_library
 from falconet.build.helpers import SHARED, helper_from, load_helper
+from falconet.cache import Store
 from falconet.plan.library import plan_library
 from support.builds import spec_of
 
@@ -111,3 +113,17 @@ class TestFingerprints:
     def test_an_unknown_module_is_an_error(self):
         with pytest.raises(KeyError):
             fingerprint.of_module("falconet.moved_away")
+
+
+@pytest.mark.parametrize("make_other", [os.mkdir, os.mkfifo, lambda path: path.symlink_to("none")])
+def test_another_kind_of_file_in_a_programs_place_is_damage(make_other, tmp_path, monkeypatch):
+    monkeypatch.setenv("FALCONET_CACHE", str(tmp_path))
+    store = Store("trial")
+    program = store.make_program("key", "program", Path.touch)
+    for place in (program, program.parent):
+        shutil.rmtree(program.parent)
+        place.parent.mkdir(exist_ok=True)
+        make_other(place)
+        assert store.find_program("key", "program") is None
+        assert store.make_program("key", "program", Path.touch) == program
+        assert store.find_program("key", "program") == program

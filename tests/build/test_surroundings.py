@@ -247,6 +247,19 @@ class TestBrokenMachinesExitWith2:
         assert falconet(*command, stdout=writing, stderr=subprocess.STDOUT).returncode == 2
         os.close(writing)
 
+    def test_unbuffered_output_that_is_cut_short(self, download):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+        env = {"PYTHONUNBUFFERED": 1, "PYTHONDONTWRITEBYTECODE": 1}
+        with (download / "cut").open("wb") as cut:
+            command = ("key", "public", "release.pub")
+            self.fails("ulimit -f", *command, env=env, stdout=cut, preexec_fn=limit)
+
+    def test_a_current_folder_that_was_deleted(self, download):
+        shutil.rmtree(download)
+        self.fails("The current folder was deleted", "keygen", "--out", "new.key")
+
     @pytest.mark.parametrize(
         ("error", "words"),
         [
