@@ -2,7 +2,8 @@
 
 A key or a seed given where a name belongs, as in `--key "$(cat release.key)"`, must not come back
 in the error, because errors go to logs. A seed may be any 32 bytes, so every value that long counts
-as a secret unless it reads as a path or as compiler flags.
+as a secret unless it reads as a path or as compiler flags. A shorter one counts if it is all
+hex or base64, since it may be a part of a secret, or a seed that is too short.
 """
 
 import json
@@ -22,6 +23,8 @@ _LONGEST_FLAGS = 4096
 _SHORTEST_PART = 10
 _HEX = re.compile(r"(?:(?:0x)?[0-9a-f][\s:,-]{0,2}){32}|[a-z0-9]{32}", re.IGNORECASE)
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{32,}")
+_SHORT_HEX = re.compile(r"(?:(?:0x)?[0-9a-f]{2}[\s:,-]{0,2}){8,}[0-9a-f]?", re.IGNORECASE)
+_SHORT_BASE64 = re.compile(r"[A-Za-z0-9+/_-]{16,}={0,2}")
 # A path ends in a suffix, or in a short name after a slash.
 _PATH = re.compile(r"[\w .,:+@~()/\\-]*(\.[A-Za-z]\w{0,7}|[/\\][\w .,:+@~()-]{0,31})")
 _FLAGS = re.compile(r"\s*--?[A-Za-z][^\s]*\s+-.*|-[A-Za-z][\w=.,+/-]*")
@@ -32,7 +35,8 @@ def could_be_secret(text: str) -> bool:
     if not text.isprintable():
         return size >= _SHORTEST_BINARY
     if size < _SHORTEST_SECRET:
-        return False
+        is_base64 = _SHORT_BASE64.fullmatch(text) and (text.endswith("=") or _has_mixed_case(text))
+        return bool(is_base64 or _SHORT_HEX.fullmatch(text))
     if (
         size > _LONGEST_FLAGS
         or _HEX.search(text)

@@ -19,6 +19,7 @@ import ninja
 from falconet import forks
 from falconet.build import environment
 from falconet.errors import BuildError, FalconetError, SetupError
+from falconet.secrecy import shown_path, shown_text
 from falconet.spec.cores import cores
 
 # The programs of a core have their packages in its description.
@@ -58,7 +59,8 @@ def packages_for(program: str) -> str:
 def require(program: str) -> str:
     found = find(program)
     if found is None:
-        raise SetupError(f"{program} is not installed. On Debian, install {packages_for(program)}.")
+        package = shown_text(packages_for(program))
+        raise SetupError(f"{shown_path(program)} is not installed. On Debian, install {package}.")
     return found
 
 

@@ -11,6 +11,8 @@ import pytest
 from keys.tool import MESSAGE, falconet, secret_key
 
 from falconet import keys
+from falconet.build.native_compiler import native_compiler
+from falconet.cache import Store
 from falconet.cli.main import COMMANDS
 from falconet.cli.main import falconet as top
 from falconet.errors import InputError
@@ -226,3 +228,21 @@ def test_a_folder_that_exists_is_shown_whatever_its_name():
     Path(SEED.hex()).mkdir()
     assert shown_path(f"/{SEED.hex()}") == HIDDEN
     assert shown_path(f"{SEED.hex()}/release.key") == f"{SEED.hex()}/release.key"
+
+
+@pytest.mark.parametrize(
+    "part",
+    [SEED[:8].hex(), SEED.hex()[:31], SEED[:9].hex(":"), base64.b64encode(SEED[:16]).decode()],
+)
+def test_a_short_seed_or_a_part_of_one_is_not_repeated(part):
+    for command in (("sign", "message", "--key"), ("keygen", "--out", "new.key", "--seed", "00")):
+        assert_hidden(part, falconet(*command, part, status=2).err)
+
+
+def test_a_secret_in_a_variable_that_falconet_reads_is_not_repeated(monkeypatch):
+    monkeypatch.setenv("FALCONET_CACHE", f"message/{SEED.hex()}")
+    monkeypatch.setenv("CC", SEED.hex())
+    for call in (lambda: Store("trial").workspace(0), lambda: native_compiler(prefer_cc=True)):
+        with pytest.raises(InputError) as caught:
+            call()
+        assert_hidden(SEED.hex(), str(caught.value))
