@@ -9,7 +9,6 @@ from falconet.cli.key_files import STANDARD, Files, note_standing, shown
 from falconet.errors import InputError
 from falconet.keys import SecretKey, save_key_pair
 from falconet.keys.pair import KEYGEN_METHODS
-from falconet.keys.pair_files import usual_public_path
 from falconet.keys.writing import ENCODINGS
 
 
@@ -52,7 +51,7 @@ def keygen(
     """
     if STANDARD in (out, public) or not Path(out).name:
         raise InputError("keygen writes two files, so --out and --public must name files.")
-    public = str(usual_public_path(Path(out))) if public is None else public
+    public = str(Path(out).with_suffix(".pub")) if public is None else public
     files = Files([seed_file], [out, public], force=force)
     given = options.seed_from(files, seed, seed_file)
     key = SecretKey.generate(scheme, degree, seed=given, keygen=method, insecure=insecure)

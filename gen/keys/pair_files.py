@@ -14,10 +14,6 @@ from falconet.keys.writing import encode_key, is_secret
 from falconet.spec.scheme import SCHEME_NAMES
 
 
-def usual_public_path(secret_path: Path) -> Path:
-    return secret_path.with_suffix(".pub")
-
-
 def save_key_pair(
     key: SecretKey,
     secret_path: str | os.PathLike[str],
@@ -42,25 +38,10 @@ def _require_no_other_pair(new: PublicKey, secret_path: Path, public_path: Path)
     if any(is_secret(found.key) for found in old_public):
         raise _refusal(public_path, "holds a secret key")
     own = {new, *(found.public_key for found in old_secret if is_secret(found.key))}
-    folders = {secret_path.parent, public_path.parent}
     for path, readings in ((public_path, old_public), (secret_path, old_secret)):
-        keys = {found.public_key for found in readings}
-        if not keys or keys & own:
-            continue
-        if owner := _secret_file_of(keys, folders):
-            raise _refusal(path, f"is the public key of {owner}")
-        # Under its usual name, it is taken for what remains of this pair.
-        if path == public_path and path != usual_public_path(secret_path):
+        # Its secret key may be anywhere, so a public key that stands alone is kept too.
+        if readings and own.isdisjoint(found.public_key for found in readings):
             raise _refusal(path, "is the public key of another secret key")
-
-
-def _secret_file_of(keys: set[PublicKey], folders: set[Path]) -> Path | None:
-    for path in sorted(path for folder in folders for path in folder.glob("*")):
-        if not path.name.startswith(".falconet-") and any(
-            is_secret(found.key) and found.public_key in keys for found in _readings(path)
-        ):
-            return path
-    return None
 
 
 def _readings(path: Path) -> list[KeyFile]:

@@ -145,12 +145,13 @@ def test_writers_of_one_pair_take_turns():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ("--out falcon.pem", "falcon.pub is the public key of falcon.key"),
-        ("--out falcon", "falcon.pub is the public key of falcon.key"),
-        ("--out fndsa.key --public falcon.pub", "falcon.pub is the public key of falcon.key"),
-        ("--out raw.key", "raw.pub is the public key of falcon.key"),
-        ("--out falcon.pub --public new.pub", "falcon.pub is the public key of falcon.key"),
+        ("--out falcon.pem", "falcon.pub is the public key of another"),
+        ("--out falcon", "falcon.pub is the public key of another"),
+        ("--out fndsa.key --public falcon.pub", "falcon.pub is the public key of another"),
+        ("--out raw.key", "raw.pub is the public key of another"),
+        ("--out falcon.pub --public new.pub", "falcon.pub is the public key of another"),
         ("--out far/new.key --public far/lone.pub", "the public key of another secret key"),
+        ("--out far/lone.key", "lone.pub is the public key of another"),
         ("--out new.key --public falcon.key", "falcon.key holds a secret key"),
     ],
 )
@@ -163,7 +164,7 @@ def test_force_replaces_no_file_of_another_pair(options, words):
     assert contents() == before
 
 
-@pytest.mark.parametrize("missing", [None, "fndsa.key", "fndsa.pub"])
+@pytest.mark.parametrize("missing", [None, "fndsa.pub"])
 def test_force_replaces_what_there_is_of_its_own_pair(missing):
     if missing:
         Path(missing).unlink()
