@@ -29,9 +29,13 @@ _FREQUENCY = re.compile(r"(\d{1,10}(?:\.\d{1,9})?)\s*(?:([kmg]?)hz)?")
 SLOWEST_CLOCK_HZ, FASTEST_CLOCK_HZ = 10_000, 4_000_000_000
 _COUNT = re.compile(r"(\d{1,12}(?:\.\d{1,6})?)\s*([kmg]?)")
 _FEW_WORDS = re.compile(r"(?:[a-z_]{2,20}+\d{0,2}\b[ ,;]*+){2,12}")
-# Much of the world writes 16.000 for sixteen thousand, and the rest 16,000. Before M or G, as
-# before the units of time and frequency, three decimals are usual and are taken as such.
-_THOUSANDS = re.compile(r"\+?([1-9]\d{0,2})[.,](\d{3})( ?(?:ki?)? ?(?:b|bytes?)?)")
+# Much of the world writes 16.000 for sixteen thousand, and the rest 16,000. Before M, G or s, three
+# decimals are usual and are taken as such. So they are in "32.768 kHz" and in the "1.234 ms" of a
+# pinned spec, but there a last zero would serve no purpose in a decimal.
+_THOUSANDS = re.compile(
+    r"\+?([1-9]\d{0,2})[.,](\d{3})"
+    r"( ?(?:ki?)? ?(?:b|bytes?)?|(?<=0) ?(?:khz|[mu\u00b5\u03bc]s(?:ec(?:onds?)?)?))"
+)
 
 
 class _AsWritten(float):
@@ -181,7 +185,7 @@ def size_text(size: int) -> str:
 
 def duration(value: object) -> float:
     """Seconds, from "2 s", "150 ms" or "800 us". A bare number could mean any of them."""
-    match = _DURATION.fullmatch(spelling(value))
+    match = _DURATION.fullmatch(_unambiguous(value))
     if match:
         seconds = round(float(match[1]) / {"": 1, "m": 1e3}.get(match[2], 1e6), 9)
         if seconds > 0:
@@ -210,7 +214,7 @@ def count(value: object) -> int:
 
 def frequency(value: object) -> int:
     """Hertz, from "24 MHz", "32.768 kHz" or 24000000. A bare 24 is too slow to mean hertz."""
-    match = _FREQUENCY.fullmatch(spelling(value))
+    match = _FREQUENCY.fullmatch(_unambiguous(value))
     hertz = round(float(match[1]) * 1000 ** " kmg".index(match[2] or " ")) if match else 0
     if not SLOWEST_CLOCK_HZ <= hertz <= FASTEST_CLOCK_HZ:
         raise ValueError(

@@ -63,6 +63,7 @@ def test_a_list_may_be_one_string(saved, written):
     [
         *('flash = "16.000"', "flash = 16.000", 'ram = "16,000"', 'ram = "16.000 bytes"'),
         *('flash = "1.024 KiB"', 'cycles = "200.000"', "cycles = 1.500", 'cycles = "1.500 k"'),
+        *('time = "1.500 ms"', 'time = "16.000us"'),
     ],
 )
 def test_a_possible_separator_of_thousands_is_ambiguous(saved, line):
@@ -74,6 +75,13 @@ def test_so_it_is_in_a_profile(saved):
     for line in ("flash = 512.000", "code_cache = { lines = 1.000, line_bytes = 16 }"):
         with pytest.raises(InputError, match="ambiguous"):
             load_device(saved(CHIP + line))
+
+
+def test_so_it_is_in_a_clock_in_kilohertz(saved):
+    with pytest.raises(InputError, match="ambiguous"):
+        load_spec(saved(f'{SPEC}clock = "16.000 kHz"'))
+    for clock, hertz in (("32.768 kHz", 32_768), ("16.000 MHz", 16_000_000)):
+        assert load_spec(saved(f'{SPEC}clock = "{clock}"')).clock == hertz
 
 
 def test_plain_decimals_stay_and_survive_being_pinned(saved):
