@@ -1,20 +1,25 @@
 """Why some bytes are no signature. Each cause is named only on evidence, for advice alone."""
 
+import codecs
 import re
+from contextlib import suppress
 
 from falconet.charsets import UNREADABLE, text_of
+from falconet.errors import InputError
 from falconet.keys import shapes, signatures
 from falconet.keys.signatures import CT_TAG, GOLOMB_TAG
-from falconet.keys.text import is_plain_text
+from falconet.keys.text import from_base64, from_hex, is_plain_text
 from falconet.spec.scheme import load_scheme
 
 _AS_BINARY = "Copy it as a binary file, or sign with --encoding hex."
+# Long enough for a signature of a secure degree, in hex or base64.
+_LONG_WORD = re.compile(r"[A-Za-z0-9+/_-]{800,}")
 
 
 def likely_cause(data: bytes, scheme: str, degree: int) -> str:
     """One or two sentences after a space, or nothing if the bytes give no hint."""
     cause = (
-        _other_content(data, degree)
+        _other_content(data, scheme, degree)
         or _changed_as_text(data, scheme, degree)
         or _wrong_end(data, scheme, degree)
         or _wrong_start(data, scheme, degree)
@@ -22,20 +27,45 @@ def likely_cause(data: bytes, scheme: str, degree: int) -> str:
     return f" {cause}" if cause else ""
 
 
-def _other_content(data: bytes, degree: int) -> str | None:
+def _other_content(data: bytes, scheme: str, degree: int) -> str | None:
     if not data:
         return "It is empty."
     if is_plain_text(data):
-        return "It is text, and not a signature in hex, base64 or a C array."
+        return _fault_in_text(text_of(data).strip(), scheme, degree)
     if degree in shapes.SECURE_DEGREES and shapes.has_shape_of_key(data):
         return "It has the header and the length of a key."
     return None
 
 
+def _fault_in_text(text: str, scheme: str, degree: int) -> str:
+    def spells_signature(word: str) -> bool:
+        with suppress(InputError):
+            return bool(_format(from_hex(word) or from_base64(word) or b"", scheme, degree))
+        return False
+
+    if spells_signature(text):
+        return "It is a signature in hex or base64 that is still encoded. Was it encoded twice?"
+    if any(map(spells_signature, _LONG_WORD.findall(text))):
+        return "A well-formed signature stands in it among other text. Give the signature alone."
+    cause = "It is text, and not a signature in hex, base64 or a C array."
+    digits = "".join(text.split()).rstrip("=")
+    others = re.findall(r"[^0-9A-Fa-f]", digits)
+    if 0 < len(others) < len(digits) // 100:
+        return f"{cause} All but {len(others)} of its characters are hex digits."
+    if _LONG_WORD.fullmatch(digits) and len(digits) % 4 == 1:
+        return f"{cause} No base64 has {len(digits)} characters. Was it cut?"
+    if re.match(r"0{7,8}:? ", text):
+        return f"{cause} It starts as a dump with offsets does. `xxd -p` writes none."
+    return cause
+
+
 def _changed_as_text(data: bytes, scheme: str, degree: int) -> str | None:
-    for ending in (b"\r\n", b"\n", b"\r"):
-        if data.endswith(ending) and _format(data.removesuffix(ending), scheme, degree):
+    # The signature's own last byte may be that of a line end.
+    for count in range(1, 5):
+        if not data[-count:].strip(b"\r\n") and _format(data[:-count], scheme, degree):
             return f"A line end was added after a well-formed signature. {_AS_BINARY}"
+    if data.startswith(codecs.BOM_UTF8) and _format(data[3:], scheme, degree):
+        return f"A byte-order mark was added before a well-formed signature. {_AS_BINARY}"
     if b"\r\n" in data and _format(data.replace(b"\r\n", b"\n"), scheme, degree):
         return f"Its line feeds were changed to CR LF, as in a text file. {_AS_BINARY}"
     # Both header bytes are ASCII, so they survive. Random bytes are never this close to UTF-8.
@@ -43,8 +73,9 @@ def _changed_as_text(data: bytes, scheme: str, degree: int) -> str | None:
     headers = [shapes.header(tag, degree).decode() for tag in (GOLOMB_TAG, CT_TAG)]
     is_wide = data[:1] != text[:1].encode()
     is_utf8 = len(text) < len(data) * 0.8 and data == text.encode()
-    if text[:1] in headers and (is_wide or is_utf8):
-        lost = ", and some were lost" if UNREADABLE in text else ""
+    is_ascii = data.isascii() and data.count(b"?") > len(data) // 4
+    if text[:1] in headers and (is_wide or is_utf8 or is_ascii):
+        lost = ", and some were lost" if is_ascii or UNREADABLE in text else ""
         return (
             f"Its bytes were rewritten as text{lost}, as a shell such as PowerShell does with > "
             "and |. Sign again with --out FILE, or with --encoding hex."

@@ -52,9 +52,11 @@ def pieces_of(message: Message) -> Iterator[bytes]:
     if isinstance(message, str):
         raise TypeError("a message cannot be a str: encode it, or name a file with pathlib.Path")
     # Bytes come first, since testing for a protocol takes as long as verifying does.
-    if not isinstance(message, bytes | os.PathLike | _Readable | Iterable):
+    is_source = isinstance(message, bytes | os.PathLike | _Readable | Iterable)
+    # A set has no order, and a mapping would give only its keys.
+    if not is_source or isinstance(message, set | frozenset | dict):
         raise TypeError(
-            f"a message must be bytes, a path, a file or an iterable, not {type(message).__name__}"
+            f"a message must be bytes, a path, a file or pieces, not {type(message).__name__}"
         )
     return _pieces(message)
 

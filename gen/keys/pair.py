@@ -88,8 +88,8 @@ class PublicKey:
 
     def mu(self, message: Message | Digest, *, context: bytes = b"") -> Mu:
         """FN-DSA only: all that a signer needs to know of the message."""
-        require_modes(self.scheme)
         mode, pieces = mode_and_pieces(self.scheme, message, context)
+        require_modes(self.scheme)
         return Mu(loader.verifier(self.scheme, self.degree).mu(pieces, mode, self.data))
 
     def _refusal(self, signature: bytes, status: Status) -> SignatureError:

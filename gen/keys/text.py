@@ -49,8 +49,9 @@ def _visible(data: bytes) -> str:
 
 
 def _unquoted(text: str) -> str:
-    """A string as JSON, YAML or a program's source has it."""
-    return _QUOTE.sub(" ", re.sub(r"\\[nr]", "\n", text).replace("\\/", "/")).strip()
+    """A string as JSON, YAML, a shell or a program's source has it."""
+    text = re.sub(r"\\[nr\n\r]", "\n", text).replace("\\/", "/")
+    return _QUOTE.sub(" ", text).strip().rstrip(",;").rstrip()
 
 
 def from_hex(text: str, *, seed: bool = False) -> bytes | None:
@@ -59,7 +60,7 @@ def from_hex(text: str, *, seed: bool = False) -> bytes | None:
     A group of one or two digits is one byte, except that a `seed` must give both digits.
     """
     text = _unquoted(text)
-    if text[:1] + text[-1:] in ("[]", "{}"):
+    if text[:1] + text[-1:] in ("[]", "{}", "()"):
         text = text[1:-1]
     groups = _hex_groups(text)
     if groups is None:

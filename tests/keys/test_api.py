@@ -190,3 +190,10 @@ def test_threads_share_a_key():
 
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(work, range(64))) == list(map(work, range(64)))
+
+
+@pytest.mark.parametrize("message", [{b"a", b"b"}, {b"name": b"content"}, None])
+def test_what_has_no_bytes_in_order_is_no_message(message):
+    for call in (secret_key().sign, secret_key().public_key.mu):
+        with pytest.raises(TypeError):
+            call(message)

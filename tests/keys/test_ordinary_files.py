@@ -130,6 +130,14 @@ def test_the_cause_of_a_malformed_signature_is_named(degree):
         (b"", "It is empty"),
         (padded + b"\n", "line end was added"),
         (compressed + b"\r\n", "line end was added"),
+        (padded + b"\r\n\r\n", "line end was added"),
+        (b"\xef\xbb\xbf" + padded, "byte-order mark was added"),
+        (as_text.encode("ascii", errors="replace"), "rewritten as text, and some were lost"),
+        (base64.b64encode(padded.hex().encode()), "encoded twice"),
+        (json.dumps({"signature": padded.hex()}).encode(), "among other text"),
+        (padded.hex().replace("0", "O", 1).encode(), "All but 1 of its characters are hex"),
+        (base64.b64encode(padded)[:801], "No base64 has 801 characters"),
+        (b"00000000: " + padded[:16].hex(" ", 2).encode() + b"  9...", "dump with offsets"),
         (padded.replace(b"\n", b"\r\n"), "changed to CR LF"),
         (as_text.encode("utf-16"), "rewritten as text"),
         (as_text.encode("utf-8-sig"), "rewritten as text"),
@@ -190,3 +198,14 @@ def test_reported_signatures(name, status, words):
     key = reported if Path(name).suffix == ".pk" else folder / "falcon512.pk"
     options = ("--scheme", "falcon", "--key", key, "--signature", reported)
     falconet("verify", *options, shared_path("interop/message.bin"), status=status, says=words)
+
+
+def test_a_signature_as_it_is_copied_from_source_code():
+    signature = secret_key().sign(MESSAGE)
+    for text in (
+        f'"{signature.hex()}";',
+        f'"{base64.b64encode(signature).decode()}",',
+        f"({', '.join(map(hex, signature))})",
+        " \\\n".join(textwrap.wrap(signature.hex(), 64)),
+    ):
+        assert decode_signature(text.encode()) == signature
