@@ -36,7 +36,7 @@ from falconet.spec.values import choose, printable
 @click.option(
     "--no-measure",
     is_flag=True,
-    help="Leave measured costs out of the README. Nothing is built, unless the RAM may not fit.",
+    help="Leave measured costs out of the README. Nothing is built, unless it may not fit.",
 )
 @click.option("--benchmark", is_flag=True, help="Add a benchmark to run on your board.")
 @click.option("--force", is_flag=True, help="Replace exported files even if they were edited.")

@@ -8,26 +8,34 @@ from pathlib import Path
 
 import click
 
+from falconet.emit.library import library_sources
 from falconet.measure.results import Measurement
 from falconet.plan.library import Plan
 from falconet.plan.stack import stack_bounds
 from falconet.report.text import misfit
 
+# A rule of thumb, which decides only whether to measure. A test holds it to the recorded figures.
+_SOURCE_BYTES_PER_FLASH_BYTE = 3
+
 
 def may_not_fit(plan: Plan, image: Path | None = None) -> bool:
-    """Without the `image` of the spec's operations, code and tables are left out of account."""
+    """Without the `image` of the spec's operations, the size of the code is judged generously."""
     device = plan.spec.profile
     if device is None:
         return False
-    bounds = stack_bounds(plan.spec)
-    ram = max(_work(plan, name) + int(getattr(bounds, name)) for name in plan.spec.operations)
-    if image is not None:
+    if image is None:
+        flash = code_in_ram = generous_flash_bytes(plan)
+    else:
         from falconet.machine.elf import code_ram_bytes, flash_bytes
 
-        if device.flash_bytes and flash_bytes(image) > device.flash_bytes:
-            return True
-        ram += code_ram_bytes(image) if plan.spec.code_in_ram else 0
-    return ram > device.ram_bytes
+        flash, code_in_ram = flash_bytes(image), code_ram_bytes(image)
+    if device.flash_bytes and flash > device.flash_bytes:
+        return True
+    return _work_and_stack(plan) + (code_in_ram if plan.spec.code_in_ram else 0) > device.ram_bytes
+
+
+def generous_flash_bytes(plan: Plan) -> int:
+    return sum(map(len, library_sources(plan).values())) // _SOURCE_BYTES_PER_FLASH_BYTE
 
 
 def warn_of_misfit(measured: Measurement, name: str) -> None:
@@ -45,12 +53,17 @@ def warn_unmeasured(plan: Plan, name: str) -> None:
             f"{work - device.ram_bytes:,} bytes more RAM, and its stack.",
             err=True,
         )
-    elif device and may_not_fit(plan):
+    elif device and _work_and_stack(plan) > device.ram_bytes:
         click.echo(
             f"Warning: {name} may not fit the {device.name}: it leaves only "
             f"{device.ram_bytes - work:,} bytes of RAM for its stack.",
             err=True,
         )
+
+
+def _work_and_stack(plan: Plan) -> int:
+    bounds = stack_bounds(plan.spec)
+    return max(_work(plan, name) + int(getattr(bounds, name)) for name in plan.spec.operations)
 
 
 def _work(plan: Plan, operation: str) -> int:

@@ -1,5 +1,6 @@
 """`build` and `export` warn of a library that is too large for its device."""
 
+import json
 import re
 from pathlib import Path
 
@@ -7,8 +8,11 @@ import pytest
 from keys.tool import falconet
 
 from falconet.cli import export
+from falconet.cli.fit import generous_flash_bytes
 from falconet.cli.specs import job_for
 from falconet.errors import InputError
+from falconet.locations import ROOT
+from falconet.spec.files import ready_made_specs
 from support.shared import shared_path
 
 EXPORT = ("export", "a.toml", "--sdk", "make", "--out", "sdk")
@@ -34,10 +38,19 @@ def test_the_warning_is_that_of_measure():
     for command in (("build", "a.toml"), EXPORT, (*EXPORT, "--no-measure")):
         falconet(*command, says=f"Warning: {sentence}")
     write_spec(flash=512, ram=65536)
-    falconet("build", "a.toml", says="bytes more flash.")
+    for command in (("build", "a.toml"), (*EXPORT, "--no-measure")):
+        falconet(*command, says="bytes more flash.")
     write_spec(flash=65536, ram=65536)
     for command in (("build", "a.toml"), (*EXPORT, "--no-measure")):
         assert "fit" not in falconet(*command).err
+
+
+def test_the_guess_at_flash_is_above_every_recorded_figure():
+    recorded = json.loads((ROOT / "benchmarks/figures.json").read_text())["specs"]
+    sizes = {spec: recorded[spec.stem] for spec in ready_made_specs() if spec.stem in recorded}
+    assert len(sizes) > 5
+    for spec, figures in sizes.items():
+        assert generous_flash_bytes(job_for(spec).plan) > 1.5 * figures["flash_bytes"], spec
 
 
 def test_without_a_compiler_the_work_area_gives_a_bound(monkeypatch):
