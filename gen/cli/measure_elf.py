@@ -45,7 +45,8 @@ _OPTIONS = (
     click.option(
         "--core",
         type=click.Choice(tuple(cores_by_cpu()), case_sensitive=False),
-        help=f"With --elf: the core to run on.  [default: {DEFAULT_CORE}, for an Arm file]",
+        help="With --elf: the core to run on.  "
+        f"[default: {DEFAULT_CORE} for an Arm file, else the core that the file names]",
     ),
     click.option(
         "--pipeline",
