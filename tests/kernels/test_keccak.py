@@ -1,5 +1,6 @@
 """Every variant of the Cortex-M4's Keccak against hashlib and the portable C."""
 
+import dataclasses
 import functools
 import hashlib
 import itertools
@@ -54,7 +55,8 @@ def link_assembly(folder, assembly, float_abi):
 
 @pytest.fixture(scope="module")
 def portable_duplex(tmp_path_factory):
-    sources = sources_for([*portable_parts("keccak", setting("soft"))]) | {"driver.c": DRIVER}
+    parts = portable_parts("keccak", dataclasses.replace(setting("soft"), compact=True))
+    sources = sources_for(parts) | {"driver.c": DRIVER}
     image = link_image(tmp_path_factory.mktemp("portable"), sources, float_abi="soft")
     return functools.cache(functools.partial(duplex, Machine(image, timed=False)))
 

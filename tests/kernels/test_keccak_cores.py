@@ -46,13 +46,15 @@ def check_contract(machine, portable_duplex, stack_bytes):
 
 def variants():
     """Every combination of knobs that can be built. The presets are quick, and the others long."""
-    for target in TARGETS:
-        kernel = implementation_for(spec_of(target=target), "keccak")
+    for target in (*TARGETS, "cortex-m7-fpu"):
+        spec = spec_of(target=target)
+        kernel = implementation_for(spec, "keccak")
+        presets = [knobs | spec.core.knobs.get("keccak", {}) for knobs in kernel.presets.values()]
         for values in itertools.product(*kernel.knobs.values()):
             knobs = dict(zip(kernel.knobs, values, strict=True))
             looped = kernel.presets["compact"] | {"steps": knobs["steps"]}
             if knobs["steps"] == "scheduled" or knobs == looped:
-                marks = () if knobs in kernel.presets.values() else pytest.mark.long
+                marks = () if knobs in presets else pytest.mark.long
                 name = "-".join(map(str, (target, *values)))
                 yield pytest.param(target, knobs, marks=marks, id=name)
 
