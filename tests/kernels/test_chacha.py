@@ -1,7 +1,8 @@
-"""ChaCha20 on the small cores, against the portable C."""
+"""ChaCha20 on the cores whose kernel differs from the Cortex-M4's, against the portable C."""
 
 import random
 import struct
+from itertools import product
 
 import pytest
 
@@ -34,10 +35,20 @@ def expected(tmp_path_factory):
     return refills(tmp_path_factory.mktemp("portable"), spec)[0]
 
 
-@pytest.mark.parametrize("quarters", [1, 8])
-@pytest.mark.parametrize("target", ["cortex-m0plus", "rv32imc"])
-def test_variant_keeps_the_contract(tmp_path, expected, target, quarters):
-    spec = spec_of(target=target, kernels={"chacha": {"quarters_per_loop": quarters}})
+def variants():
+    for target, quarters in product(("cortex-m0plus", "rv32imc"), (1, 8)):
+        yield pytest.param(target, "soft", {"quarters_per_loop": quarters})
+    for cell in product(
+        ("cortex-m33", "cortex-m7-fpu"), ("hard", "soft"), (1, 2, 5), (True, False)
+    ):
+        target, float_abi, unroll, aligned = cell
+        marks = () if cell[1:] == ("hard", 2, True) else pytest.mark.long
+        yield pytest.param(target, float_abi, {"unroll": unroll, "aligned": aligned}, marks=marks)
+
+
+@pytest.mark.parametrize(("target", "float_abi", "knobs"), list(variants()))
+def test_variant_keeps_the_contract(tmp_path, expected, target, float_abi, knobs):
+    spec = spec_of(target=target, float_abi=float_abi, kernels={"chacha": knobs})
 
     after, calls = refills(tmp_path, spec)
 

@@ -12,7 +12,7 @@ def parts_of_kernel(spec, kernel):
 
 
 def kernel_machine(folder, spec, kernel, entries, extra=None, compiler="gcc", level="2"):
-    """Links the kernel, what all parts need, and the `extra` files. The objects stay in the folder."""
+    """Links the kernel and the `extra` files. The objects stay in the folder."""
     extra = extra or {}
     sources = sources_for(parts_of_kernel(spec, kernel), target=spec.core.name)
     write_texts(folder, sources | extra)

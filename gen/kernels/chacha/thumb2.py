@@ -1,6 +1,9 @@
 """ChaCha20, as Falcon's sampler draws it. See docs/kernels/fixed.md."""
 
-from falconet.isa.thumb.builder import Kernel, Module, Reg
+from collections.abc import Sequence
+
+from falconet.asm.timing import Timing
+from falconet.isa.thumb.builder import Kernel, Module, Reg, Slot
 from falconet.kernels.chacha.block import (
     BLOCKS,
     CONSTANT,
@@ -17,16 +20,54 @@ from falconet.kernels.contract import Implementation, Knobs, Setting
 OWED = {1: 7, 3: 8}
 
 
-def _quarter_round(k: Kernel, a: Reg, b: Reg, c: Reg, d: Reg) -> None:
-    """A quarter round whose rotations are left to the shifter of each instruction that reads."""
+def _quarter_rounds(k: Kernel, *quarters: Sequence[Reg]) -> None:
+    """Quarter rounds in step. Each rotation is left to the instructions that read its word."""
     for b_owes, d_owes, d_turn in ((OWED[1], OWED[3], 16), (12, 16, OWED[3])):
-        k.add(a, b, ror=32 - b_owes, into=a)
-        k.eor(a, d, ror=32 - d_owes, into=d)
-        k.add(c, d, ror=32 - d_turn, into=c)
-        k.eor(c, b, ror=32 - b_owes, into=b)
+        for a, b, _, _ in quarters:
+            k.add(a, b, ror=32 - b_owes, into=a)
+        for a, _, _, d in quarters:
+            k.eor(a, d, ror=32 - d_owes, into=d)
+        for _, _, c, d in quarters:
+            k.add(c, d, ror=32 - d_turn, into=c)
+        for _, b, c, _ in quarters:
+            k.eor(c, b, ror=32 - b_owes, into=b)
 
 
-def refill(k: Kernel, *, unroll: int) -> None:
+def _single_rounds(k: Kernel, x: dict[int, Reg], row_c: Sequence[Slot], unroll: int) -> None:
+    for _ in k.loop(DOUBLE_ROUNDS, unroll=unroll, stash_counter=True):
+        for step, (a, b, in_row_c, d) in enumerate(QUARTER_ROUNDS):
+            slot = row_c[in_row_c - 8]
+            if step != 4:
+                c = k.unstash(slot)
+            _quarter_rounds(k, (x[a], x[b], c, x[d]))
+            if step != 3:
+                k.stash(c, slot)
+
+
+def _paired_rounds(k: Kernel, x: dict[int, Reg], row_c: Sequence[Slot], unroll: int) -> None:
+    """Two quarter rounds at a time, so that each fills the cycles in which the other waits."""
+    k.comment("Row c needs a second register here, so words 0 and 2 share one.")
+    slots = dict(enumerate(row_c, 8)) | {i: k.stash(x.pop(i)) for i in (0, 2)}
+    by_first_word = sorted(QUARTER_ROUNDS[:4]) + sorted(QUARTER_ROUNDS[4:])
+    pairs = [by_first_word[i : i + 2] for i in range(0, 8, 2)]
+    passing = [[i for quarter in pair for i in quarter if i in slots] for pair in pairs]
+    # The last pair hands its words of row c to the first.
+    held = {i: k.unstash(slots[i]) for i in passing[0] if i in passing[-1]}
+    looped = dict(held)
+    for _ in k.loop(DOUBLE_ROUNDS, unroll=unroll, stash_counter=True):
+        for step, pair in enumerate(pairs):
+            held |= {
+                i: k.unstash(slots[i], into=looped.get(i)) for i in passing[step] if i not in held
+            }
+            _quarter_rounds(k, *([(x | held)[i] for i in quarter] for quarter in pair))
+            for i in [i for i in held if i not in passing[(step + 1) % 4]]:
+                k.stash(held.pop(i), slots[i])
+    for i, value in held.items():
+        k.stash(value, slots[i])
+    x |= {i: k.unstash(slots[i]) for i in (0, 2)}
+
+
+def refill(k: Kernel, *, unroll: int, paired: bool) -> None:
     """Fill the buffer, advance the counter by 8, and set the offset to 0."""
     (random,) = k.arguments("random")
     start = k.frame(64)
@@ -55,14 +96,7 @@ def refill(k: Kernel, *, unroll: int) -> None:
         for i, value in x.items():
             if i // 4 in OWED:
                 k.ror(value, OWED[i // 4], into=value)
-        for _ in k.loop(DOUBLE_ROUNDS, unroll=unroll, stash_counter=True):
-            for step, (a, b, in_row_c, d) in enumerate(QUARTER_ROUNDS):
-                slot = row_c[in_row_c - 8]
-                if step != 4:
-                    c = k.unstash(slot)
-                _quarter_round(k, x[a], x[b], c, x[d])
-                if step != 3:
-                    k.stash(c, slot)
+        (_paired_rounds if paired else _single_rounds)(k, x, row_c, unroll)
 
         k.comment("Add the input back. Word i of block u goes to byte 32i + 4u.")
         k.add(x[0], k.ldr(start), into=x[0])
@@ -84,7 +118,9 @@ def describe(setting: Setting, knobs: Knobs) -> Module:
         optimize="speed" if knobs["aligned"] else "size",
         pipeline=setting.pipeline,
     )
-    module.function("falconet_random_refill", refill, unroll=int(knobs["unroll"]))
+    # Where a result takes more than a cycle, a single quarter round would wait at every step.
+    paired = Timing(setting.pipeline).looks_ahead
+    module.function("falconet_random_refill", refill, unroll=int(knobs["unroll"]), paired=paired)
     return module
 
 
