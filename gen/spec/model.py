@@ -43,7 +43,7 @@ COMPILER_LEVELS = ("1", "2", "3", "s")
 # The clock at which Cortex-M figures are usually published. Flash needs no wait states there.
 BENCHMARK_CLOCK_HZ = 24_000_000
 # More instructions than the emulator ever lets a call take.
-NO_LIMIT = 10**12
+NO_LIMIT = 4_000_000_000
 # Ordinary linker scripts gather .data.* with the variables, which start-up code copies to RAM.
 DEFAULT_RAM_SECTION = ".data.ramfunc"
 _NOT_FOR_RAM_CODE = re.compile(r"\.(text|rodata|bss|noinit|vectors|ARM)(\.|$)")

@@ -42,6 +42,20 @@ def test_each_budget_gets_the_best_of_all_builds_to_the_byte(small_spec, every_p
         assert best.flash == min(point.flash for point in every_point if point.speed <= cycles)
 
 
+@pytest.mark.parametrize("unit", [pytest.param("cycles", marks=pytest.mark.long), "instructions"])
+def test_a_cortex_m7_is_ranked_in_the_unit_of_its_budget(small_spec, tmp_path, capsys, unit):
+    """Release 0.1.0 gave this core no cycles, so its specs limit instructions."""
+    spec = small_spec('target = "cortex-m7-fpu"\ncompiler_level = "s"', f"[budget]\n{unit} = 1")
+
+    assert run(["tune", str(spec), "--out", str(tmp_path / "tuned"), "--json"]) == 1
+
+    result = json.loads(capsys.readouterr().out)
+    cost = result["measurement"]["operations"]["verify"]
+    assert cost["cycles"] != cost["instructions"]
+    assert result["misses"] == [{"what": unit, "needed": cost[unit], "limit": 1}]
+    assert tomllib.loads(result["spec"])["budget"] == {unit: 1}
+
+
 def test_a_search_that_is_cut_short_knows_it(small_spec):
     spec = load_spec(small_spec('device = "stm32f407"\ncompiler_level = "s"'))
     limits = limits_of(spec)
