@@ -10,6 +10,7 @@ from falconet.kernels.ntt.plain.arithmetic import Narrow
 class Armv6M(Narrow[Kernel]):
     REGISTERS = 8
     REACH = 62
+    SIDE_BY_SIDE = 1
     SIGNED = False
 
 

@@ -8,7 +8,7 @@ from falconet.kernels.ntt import plain
 from falconet.kernels.ntt.arithmetic import Fractional, Integer, Value
 from falconet.kernels.ntt.comments import OVERVIEW
 from falconet.kernels.ntt.plain.arithmetic import Long, Narrow, Plain
-from falconet.kernels.ntt.ranges import Modulus
+from falconet.kernels.ntt.ranges import FACTOR_ERROR, Modulus
 
 
 class Shifting(Narrow[Kernel]):
@@ -45,6 +45,17 @@ class Multiplying(Long[Kernel]):
     @classmethod
     def high_word(cls, k: Kernel, a: Reg, b: Reg, *, signed: bool) -> Reg:
         return (k.smull if signed else k.umull)(a, b)[1]
+
+    @classmethod
+    def _less_product(cls, k: Kernel, value: Reg, a: Reg, b: Reg) -> Reg:
+        return k.mls(a, b, value)
+
+    def butterfly(self, x: Value, y: Integer, factor: Reg) -> tuple[Value, Value]:
+        if isinstance(x, Integer):
+            return super().butterfly(x, y, factor)
+        k, x, error = self.k, self._towards_middle(x), y.range * FACTOR_ERROR
+        plus, minus = k.mla(y.reg, factor, x.reg), k.mls(y.reg, factor, x.reg)
+        return Fractional(plus, x.error + error), Fractional(minus, x.error - error)
 
 
 def _arithmetic(knobs: Knobs, features: Sequence[str]) -> type[Plain[Kernel]]:

@@ -73,9 +73,14 @@ def multiply(k: K, arithmetic: type[Plain[K]], q: int, logn: int, *, unroll: int
     modulus = k.constant(q, comment="q")
     reciprocal = k.constant(arithmetic.reciprocal(q), comment="a scaled 1/q")
     end = k.add(a, 2 << logn, into=Reg("end"))
+    together = min(unroll, arithmetic.SIDE_BY_SIDE)
     with k.repeat_while("ne", a, end):
-        for offset in range(0, 2 * unroll, 2):
-            product = k.mul(k.ldrh(a, offset), k.ldrh(b, offset))
-            k.strh(arithmetic.reduced(k, product, modulus, reciprocal), a, offset)
+        for first in range(0, unroll, together):
+            offsets = range(2 * first, 2 * (first + together), 2)
+            factors = [(k.ldrh(a, offset), k.ldrh(b, offset)) for offset in offsets]
+            products = [k.mul(x, y) for x, y in factors]
+            results = [arithmetic.reduced(k, one, modulus, reciprocal) for one in products]
+            for offset, result in zip(offsets, results, strict=True):
+                k.strh(result, a, offset)
         k.add(a, 2 * unroll, into=a)
         k.add(b, 2 * unroll, into=b)

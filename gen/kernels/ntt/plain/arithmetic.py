@@ -20,6 +20,8 @@ class Plain(Arithmetic[K]):
     SIGNED: ClassVar[bool] = True
     # The largest offset of a halfword from its base.
     REACH: ClassVar[int] = 2046
+    # How many pointwise products to load before storing one. No load may pass such a store.
+    SIDE_BY_SIDE: ClassVar[int] = 4
     # Whether a store moves its base for free.
     POST_INDEXED: ClassVar[bool] = False
 
@@ -105,7 +107,11 @@ class Long(Plain[K]):
     @classmethod
     def reduced(cls, k: K, product: Reg, q: Reg, reciprocal: Reg) -> Reg:
         quotient = k.lsr(cls.high_word(k, product, reciprocal, signed=False), cls.QUOTIENT_SHIFT)
-        return k.sub(product, k.mul(quotient, q))
+        return cls._less_product(k, product, quotient, q)
+
+    @classmethod
+    def _less_product(cls, k: K, value: Reg, a: Reg, b: Reg) -> Reg:
+        return k.sub(value, k.mul(a, b))
 
 
 class Narrow(Plain[K]):
