@@ -18,8 +18,8 @@ def _compiler(target, float_abi):
         libc = TARGETS / "riscv/libc"
         freestanding = ["-ffreestanding", "-nostdlib", f"-I{libc}", libc / "falconet_libc.c"]
         return ["riscv64-unknown-elf-gcc", *core.flags, *freestanding]
-    abi = float_abi if target == "cortex-m4" else "soft"
-    return ["arm-none-eabi-gcc", *core.flags, *FLOAT_ABI[abi]]
+    abi = FLOAT_ABI[float_abi] if target == "cortex-m4" else []
+    return ["arm-none-eabi-gcc", *core.flags, *abi]
 
 
 def link_image(folder, sources, *, float_abi="hard", flags=(), target="cortex-m4"):
