@@ -51,6 +51,7 @@ def machine_for(tmp_path_factory):
     def linked(core, preset):
         spec = spec_on(core, signer="fixed")
         setting = setting_of(spec)
+        assert choose_kernels(spec)["fixed"].is_assembly
         (signer,) = fixed.signer_parts(FALCON, LOGN)
         files = [file for file in signer.files if "sampler" in file]
         files += ["common/sampler/falconet_berexp.h", "common/modq/falconet_ntt.h"]

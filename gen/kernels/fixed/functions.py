@@ -22,7 +22,8 @@ PRESETS: dict[str, Knobs] = {
 }
 
 
-def add_functions(target: Target, setting: Setting, inline: Knob) -> None:
+def add_functions(target: Target, setting: Setting, inline: Knob, *, some_c: bool = False) -> None:
+    """With `some_c`, the two short functions that are mostly multiplications stay in C."""
     words = fixed.root_words(setting.logn)
     assert -(2**31) not in words, "turn() negates these"
     roots = target.module.table("falconet_fixed_roots", words, doc=ROOTS_DOC)
@@ -34,11 +35,13 @@ def add_functions(target: Target, setting: Setting, inline: Knob) -> None:
     layers.function("falconet_fixed_layer", passes.layer, roots)
     for description in (passes.splitfft, passes.twist, passes.couple):
         others.function(f"falconet_fixed_{description.__name__}", description, roots)
-    for plain in (passes.mergefft, passes.reciprocal, passes.ldl, passes.scaled_product):
+    for plain in (passes.mergefft, passes.reciprocal, passes.ldl):
         others.function(f"falconet_fixed_{plain.__name__}", plain)
     constants = fixed.sampler_constants(setting.scheme, setting.logn)
     leaf = bottom.external_leaf if setting.external_sampler else bottom.leaf
     others.function(bottom.LEAF, leaf, fixed.scales(setting.scheme, setting.logn), constants)
     if others.inline:
         others.function("falconet_fixed_bottom", bottom.bottom, roots)
-    others.function("falconet_fixed_trial", leaves.trial, constants)
+    if not some_c:
+        others.function("falconet_fixed_scaled_product", passes.scaled_product)
+        others.function("falconet_fixed_trial", leaves.trial, constants)

@@ -47,7 +47,7 @@ def trial(on: Steps, constants: SamplerConstants) -> None:
     distance = Wide(on.word_at(fraction, 5), on.word_at(Wide(fraction.high, z0), 5))
     k.comment("The exponent to base 2, times 2^54, and not below 0.")
     scaled = high(on, distance, slope)
-    square = on.high_square(scaled) if on.inline else high(on, scaled, scaled)
+    square = high(on, scaled, scaled)
     curvature = on.constant(constants.base_curvature, "1/(2 sigma_max^2 ln 2)")
     exponent = on.sub(square, on.high_by_word(curvature, k.lsl(k.mul(z0, z0), 22)))
     negative = on.ready(Shifted(exponent.high, "asr", 31))

@@ -11,7 +11,9 @@ from falconet.tables.fixed import SECOND_PRIME
 
 def describe(setting: Setting, knobs: Knobs) -> Module:
     module = Module(DOC, optimize="size" if knobs["inline"] == "nowhere" else "speed")
-    add_functions(Target(module, Riscv), setting, knobs["inline"])
+    # For speed, a compiler does as well on two short functions. For size it does not.
+    some_c = knobs["inline"] != "nowhere"
+    add_functions(Target(module, Riscv), setting, knobs["inline"], some_c=some_c)
     ntt_knobs = ntt.IMPLEMENTATION.presets[str(knobs["ntt"])]
     ntt.add_transforms(module, SECOND_PRIME, setting.logn, ntt_knobs, "falconet_second")
     return module

@@ -74,14 +74,7 @@ class Riscv(Steps):
         return self.add(self.wide_product(a.high, b), (self.high_word(a.low, b), 0))
 
     def high_and_more(self, a: Wide, b: Wide) -> tuple[Operand, Wide]:
-        return self._columns(a, b, self.wide_product(a.high, b.low), None)
-
-    def high_square(self, a: Wide) -> Wide:
-        cross = self.wide_product(a.high, a.low)
-        return self._columns(a, a, cross, cross)[1]
-
-    def _columns(self, a: Wide, b: Wide, cross: Wide, other: Wide | None) -> tuple[Operand, Wide]:
-        first = self.add(cross, (self.high_word(a.low, b.low), 0))
-        second = self.add(other or self.wide_product(a.low, b.high), (first.low, 0))
+        first = self.high_by_word(a, b.low)
+        second = self.add(self.wide_product(a.low, b.high), (first.low, 0))
         total = self.add(self.wide_product(a.high, b.high), (first.high, 0))
         return Shifted(second.low, "lsr", 16), self.add(total, (second.high, 0))

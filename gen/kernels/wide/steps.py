@@ -244,9 +244,6 @@ class Steps(ABC):
         """ab/2^64."""
         return self.high_and_more(a, b)[1]
 
-    def high_square(self, a: Wide) -> Wide:
-        return self.high(a, a)
-
     def multiplier(self, a: Wide) -> Multiplier:
         """For many products by one number."""
         return lambda b, _bits: self.high(a, b)
