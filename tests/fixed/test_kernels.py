@@ -12,7 +12,7 @@ from falconet.kernels.parts import Part
 from falconet.measure.machine import Machine
 from falconet.plan import fixed
 from falconet.plan.kernel_cache import describe
-from falconet.plan.kernels import choose_kernels, implementation_for, portable_parts, setting_of
+from falconet.plan.kernels import implementation_for, portable_parts, setting_of
 from falconet.plan.library import plan_library
 from falconet.spec.scheme import load_scheme
 from falconet.tables.fixed import SECOND_PRIME, scales
@@ -51,14 +51,13 @@ def machine_for(tmp_path_factory):
     def linked(core, preset):
         spec = spec_on(core, signer="fixed")
         setting = setting_of(spec)
-        assert choose_kernels(spec)["fixed"].is_assembly
         (signer,) = fixed.signer_parts(FALCON, LOGN)
         files = [file for file in signer.files if "sampler" in file]
         files += ["common/sampler/falconet_berexp.h", "common/modq/falconet_ntt.h"]
         parts = [Part("fixed", files, signer.constants), *portable_parts("sampler", setting)]
         for name in ("fixed", "chacha"):
             parts += portable_parts(name, setting)
-            if preset != "c" and choose_kernels(spec)[name].is_assembly:
+            if preset != "c":
                 kernel = implementation_for(spec, name)
                 knobs = kernel.presets.get(preset, kernel.presets["compact"])
                 parts.append(Part(f"{name}_assembly", assembly=describe(kernel, setting, knobs)))

@@ -108,7 +108,9 @@ class Dsp(LongMultiply):
     SPILLS = False
 
     def load_next(self, pointer: Reg, count: int) -> Sequence[Reg]:
-        if count < 3:
+        # Two single loads may pipeline with their neighbours, but a list is shorter.
+        is_short = pointer.points_to_flash and self.k.optimize == "size"
+        if count < (2 if is_short else 3):
             return super().load_next(pointer, count)
         return self.k.ldm(pointer, count, writeback=True)
 
