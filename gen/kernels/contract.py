@@ -1,7 +1,7 @@
 """A kernel is a contract with portable C. An implementation replaces some or all of that C.
 
-Each folder of this package defines KERNEL. Each of its modules that defines IMPLEMENTATION is found
-by itself, so a new implementation is a new module and nothing else.
+Each kernel's folder defines KERNEL. Each of its modules that defines IMPLEMENTATION is found by
+itself, so a new implementation is a new module and nothing else.
 """
 
 from collections.abc import Callable, Mapping, Sequence
