@@ -13,9 +13,12 @@ from falconet.check.checks import binary_verdicts
 from falconet.cli.main import run
 from falconet.emit.library import library_sources, public_headers
 from falconet.isa.thumb.plugin import ISA
-from falconet.machine.elf import Image
+from falconet.machine.elf import Image, flash_bytes
+from falconet.measure.machine import machine_for
+from falconet.measure.operations import measure_calls
 from falconet.plan.library import plan_library
 from falconet.spec.files import parse_spec
+from support.builds import library, spec_of
 
 TOY = {"scheme": "falcon", "degree": 16, "insecure": True}
 
@@ -148,3 +151,23 @@ def test_the_check_follows_secrets_into_code_in_ram(tmp_path, cc):
     kernel.write_text(kernel.read_text().replace(entry, entry + leak))
     (finding,) = failures()["constant-time"]
     assert (finding.function, finding.address in ISA.system.sram) == ("falconet_keccak_f", True)
+
+
+@pytest.mark.parametrize("core", ["cortex-m0plus", "rv32imc"])
+def test_serial_flash_costs_a_miss_for_each_line_that_is_touched(core):
+    """The cache holds the whole library, so no line is read twice."""
+    miss, line_bytes = 100, 32
+    cache = {"lines": 4096, "line_bytes": line_bytes, "ways": 2}
+    flash = {"wait_states": miss, "flash_read_bytes": line_bytes, "shared_cache": cache}
+    chip = {"name": "xip", "core": core, "ram": "256 KiB", "clock": "125 MHz"}
+    built = library(target=core, degree=32, operations=["verify"])
+    image = built.machine.image.path
+
+    def cycles(device):
+        machine = machine_for(spec_of(target=core, device=device), image)
+        costs = measure_calls(built.plan, image, ["verify"], {"verify": 1}, machine)
+        return costs["verify"].cycles
+
+    lines_read = (cycles(chip | flash) - cycles(chip)) / miss
+
+    assert 1024 / line_bytes < lines_read <= flash_bytes(image) / line_bytes + 1
