@@ -10,6 +10,8 @@ from click.testing import CliRunner
 
 from falconet.cli.measure_elf import elf_options, measure_elf
 from falconet.errors import CheckError, InputError
+from falconet.measure.firmware import Firmware
+from falconet.spec.cores import cores
 
 LINKER_SCRIPT = """
 MEMORY {
@@ -280,3 +282,16 @@ def test_a_profile_without_flash_timing_says_what_is_assumed(firmware):
 def test_device_options_that_do_not_agree(firmware, options, words):
     with pytest.raises(InputError, match=words):
         run(firmware, *options)
+
+
+def test_a_loop_right_after_the_measured_call_ends_the_run(assemble):
+    code = {"start": "bl work; 1: b 1b", "work": "bx lr"}
+    image = assemble(code)
+    # The entry point is at offset 24 of an ELF file.
+    data = bytearray(image.read_bytes())
+    data[24:28] = (1).to_bytes(4, "little")
+    image.write_bytes(data)
+
+    result = Firmware(image, cores()["cortex-m4"]).measure_from_reset("work", calls=None, limit=999)
+
+    assert (result.calls, "limit" in result.ending) == (1, False)

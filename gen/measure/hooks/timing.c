@@ -247,7 +247,7 @@ static void branch_to(struct meter *meter, const struct instruction *target, uin
 
     meter->loaded_from_flash = false;
     if (address == meter->tally.address && branch->jump <= JUMP_DIRECT &&
-        branch->price.results == 0 && address != meter->return_address) {
+        branch->price.results == 0 && (!meter->tally.inside || address != meter->return_address)) {
         stop(meter, SPINNING);
     }
     settle_branch(meter, target, address, true);
