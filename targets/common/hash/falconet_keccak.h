@@ -21,10 +21,13 @@ typedef union {
 
 void falconet_keccak_f(uint64_t state[25]);
 
-/* XOR a block into the first 17 lanes. */
-void falconet_keccak_xor_block(uint64_t state[25], const falconet_keccak_block *block);
+/*
+ * XOR a block into the first 17 lanes. Given the size of the state, GCC 12 with -flto takes it for
+ * a smaller member of the same union, and warns of an overflow.
+ */
+void falconet_keccak_xor_block(uint64_t *state, const falconet_keccak_block *block);
 
 /* Copy the first 17 lanes out. */
-void falconet_keccak_read_block(falconet_keccak_block *block, const uint64_t state[25]);
+void falconet_keccak_read_block(falconet_keccak_block *block, const uint64_t *state);
 
 #endif

@@ -93,7 +93,7 @@ FALCONET_INLINE void keccak_exchange(uint32_t *first, uint32_t *second, unsigned
 }
 
 FALCONET_PORTABLE(void, falconet_keccak_xor_block)
-(uint64_t state[25], const falconet_keccak_block *block)
+(uint64_t *state, const falconet_keccak_block *block)
 {
     keccak_lane *lanes = (keccak_lane *)state;
     for (size_t lane = 0; lane < FALCONET_SHAKE_RATE / 8; lane++) {
@@ -110,7 +110,7 @@ FALCONET_PORTABLE(void, falconet_keccak_xor_block)
 }
 
 FALCONET_PORTABLE(void, falconet_keccak_read_block)
-(falconet_keccak_block *block, const uint64_t state[25])
+(falconet_keccak_block *block, const uint64_t *state)
 {
     const keccak_lane *lanes = (const keccak_lane *)state;
     for (size_t lane = 0; lane < FALCONET_SHAKE_RATE / 8; lane++) {

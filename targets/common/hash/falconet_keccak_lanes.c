@@ -4,7 +4,7 @@
 #include "falconet_portable.h"
 
 FALCONET_PORTABLE(void, falconet_keccak_xor_block)
-(uint64_t state[25], const falconet_keccak_block *block)
+(uint64_t *state, const falconet_keccak_block *block)
 {
     for (size_t lane = 0; lane < FALCONET_SHAKE_RATE / 8; lane++) {
         const uint8_t *bytes = block->bytes + 8 * lane;
@@ -14,7 +14,7 @@ FALCONET_PORTABLE(void, falconet_keccak_xor_block)
 }
 
 FALCONET_PORTABLE(void, falconet_keccak_read_block)
-(falconet_keccak_block *block, const uint64_t state[25])
+(falconet_keccak_block *block, const uint64_t *state)
 {
     for (size_t lane = 0; lane < FALCONET_SHAKE_RATE / 8; lane++) {
         uint64_t value = state[lane];

@@ -9,7 +9,7 @@
 /* Four vectors and one lane make a block. x86 is little-endian, as SHAKE256 is. */
 #define KECCAK_LAST_LANE (FALCONET_SHAKE_RATE / 8 - 1)
 
-FALCONET_AVX2_ENTRY void falconet_keccak_xor_block_avx2(uint64_t state[25],
+FALCONET_AVX2_ENTRY void falconet_keccak_xor_block_avx2(uint64_t *state,
                                                         const falconet_keccak_block *block)
 {
     size_t lane = 0;
@@ -23,7 +23,7 @@ FALCONET_AVX2_ENTRY void falconet_keccak_xor_block_avx2(uint64_t state[25],
 }
 
 FALCONET_AVX2_ENTRY void falconet_keccak_read_block_avx2(falconet_keccak_block *block,
-                                                         const uint64_t state[25])
+                                                         const uint64_t *state)
 {
     memcpy(block->bytes, state, sizeof block->bytes);
 }
