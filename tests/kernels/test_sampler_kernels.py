@@ -62,6 +62,11 @@ def image(request, scheme, tmp_path_factory):
     return link_for(spec, tmp_path_factory.mktemp("sampler"), sources), spec.core
 
 
+def cases(image, long_run):
+    """Cores without DSP take up to eight times the instructions."""
+    return (10**6 if "dsp" in image[1].features else 10**5) if long_run else 5000
+
+
 def run(image, function, values):
     """One 64-bit result for each 128-bit value."""
     machine = Machine(*image, timed=False)
@@ -81,7 +86,7 @@ def test_basesampler_on_both_sides_of_every_threshold(image, scheme, long_run):
     steps = [0, *(sign << bit for bit in range(width) for sign in (1, -1))]
     values = [entry + step for entry in (0, *table, (1 << width) - 1) for step in steps]
     rng = random.Random(1)
-    values += [rng.getrandbits(rng.randint(1, width)) for _ in range(10**6 if long_run else 5000)]
+    values += [rng.getrandbits(rng.randint(1, width)) for _ in range(cases(image, long_run))]
     values = [value for value in values if 0 <= value < 1 << width]
 
     assert run(image, "all_base", values) == [sum(entry > v for entry in table) for v in values]
@@ -99,9 +104,7 @@ def test_exponential_is_the_integer_recurrence(image, scheme, long_run):
     pairs = [(rho, kappa) for rho in special for kappa in special]
     edges = [high << 32 | low for high in EDGE_WORDS for low in EDGE_WORDS]
     pairs += [(rho, rng.choice(edges)) for rho in edges]
-    pairs += [
-        (rng.getrandbits(64), rng.getrandbits(64)) for _ in range(10**6 if long_run else 5000)
-    ]
+    pairs += [(rng.getrandbits(64), rng.getrandbits(64)) for _ in range(cases(image, long_run))]
 
     results = run(image, "all_exp", [rho | kappa << 64 for rho, kappa in pairs])
 
