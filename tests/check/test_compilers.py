@@ -37,6 +37,10 @@ BUILDS = {
         for target in ("cortex-m0plus", "cortex-m3", "cortex-m33", "cortex-m55", "rv32imc")
         for signer in SIGNERS
     },
+    **{
+        f"{target}-fixed-c": {"target": target, "signer": "fixed", "degree": 16, "kernels": PLAIN_C}
+        for target in ("cortex-m0plus", "cortex-m3", "rv32imc")
+    },
     "cortex-m33-bare": {"target": "cortex-m33", "degree": 16, "dsp": False, "fpu": "none"},
 }
 LEVELS = ("-O0", "-Os", "-O2", "-O3", "-O2 -flto")
