@@ -15,13 +15,13 @@ from pathlib import Path
 
 import unicorn
 
-from falconet.emit.library import firmware_sources, library_sources, public_headers
+from falconet.emit.library_files import firmware_sources, library_sources, public_headers
 from falconet.export.benchmark import with_benchmark
 from falconet.export.c_only import with_plain_primitives
 from falconet.hardware.driver import driver_parts
 from falconet.hardware.model import model_of
 from falconet.locations import ROOT, TARGETS
-from falconet.plan.library import Plan, plan_library
+from falconet.plan.planner import Plan, plan_library
 from falconet.spec.files import parse_spec
 from falconet.spec.model import SIGNERS
 from falconet.spec.scheme import SCHEME_NAMES

@@ -10,7 +10,7 @@ from falconet.export.c_only import in_plain_c, with_plain_primitives
 from falconet.machine.elf import flash_bytes
 from falconet.measure.operations import measure_calls
 from falconet.measure.results import SAMPLES
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.files import parse_spec
 from falconet.workers import cores, workers
 

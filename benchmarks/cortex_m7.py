@@ -5,7 +5,7 @@ from pathlib import Path
 
 from falconet.measure.costs import measure_library
 from falconet.measure.results import SAMPLES, Measurement
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.files import parse_spec
 
 OUT = Path(__file__).resolve().parent.parent / "out" / "benchmarks"

@@ -17,7 +17,7 @@ from ibex.simulation import TOLERANCE, both_ways  # noqa: E402
 from falconet.build.delivery import built  # noqa: E402
 from falconet.errors import FalconetError, InputError  # noqa: E402
 from falconet.measure.results import SAMPLES  # noqa: E402
-from falconet.plan.library import plan_library  # noqa: E402
+from falconet.plan.planner import plan_library  # noqa: E402
 from falconet.spec.files import find_spec, load_spec  # noqa: E402
 from falconet.spec.model import OPERATIONS  # noqa: E402
 

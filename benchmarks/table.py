@@ -13,7 +13,7 @@ from falconet.errors import FalconetError
 from falconet.files import write_atomically
 from falconet.measure.costs import measure_library
 from falconet.measure.results import SAMPLES, Measurement
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.files import parse_spec
 
 ROOT = Path(__file__).resolve().parent.parent

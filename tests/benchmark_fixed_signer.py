@@ -13,7 +13,7 @@ from statistics import fmean
 from falconet.machine.elf import flash_bytes
 from falconet.measure.machine import Machine
 from falconet.measure.workload import seeded
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from support.builds import FNDSA, FOLDER, build, compile_as_one_file, spec_of
 from support.library import Library
 

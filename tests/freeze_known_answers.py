@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from falconet.plan.answers import answers_file, signature_name
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.files import parse_spec
 from falconet.spec.model import DEGREES, SIGNERS
 from falconet.spec.scheme import SCHEME_NAMES, load_scheme

@@ -7,7 +7,7 @@ from falconet.bench.crates import CRATE_FOR_SCHEME, Flags, build_crates
 from falconet.build.delivery import build_library
 from falconet.build.folder import BuildFolder
 from falconet.cache import Store
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.plan.sizes import sizes_of
 from falconet.spec.files import parse_spec, spec_text
 

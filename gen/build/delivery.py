@@ -9,9 +9,9 @@ from filelock import FileLock
 from falconet.build.folder import BuildFolder
 from falconet.build.install import install
 from falconet.build.toolchain import Toolchain
-from falconet.emit.library import public_headers
+from falconet.emit.library_files import public_headers
 from falconet.errors import InputError, SetupError
-from falconet.plan.library import Plan
+from falconet.plan.planner import Plan
 
 HOME = ".falconet"
 # What `tune` leaves beside its library, and its manifest in HOME.

@@ -12,7 +12,7 @@ from falconet.build.toolchain import Toolchain
 from falconet.cache import Store, forbids_programs
 from falconet.errors import BuildError, CheckError, SetupError
 from falconet.files import write_atomically, write_if_changed
-from falconet.plan.library import Plan
+from falconet.plan.planner import Plan
 from falconet.spec.files import spec_text
 
 SELF_TEST_SECONDS = 300

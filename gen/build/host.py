@@ -14,10 +14,10 @@ from falconet.build import tools
 from falconet.build.folder import SELF_TEST_SECONDS
 from falconet.build.helpers import SHARED
 from falconet.build.toolchain import Toolchain
-from falconet.emit.library import library_sources, public_headers
+from falconet.emit.library_files import library_sources, public_headers
 from falconet.errors import BuildError, SetupError
 from falconet.files import write_texts
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.files import parse_spec
 
 # The symbol of a string that gives the sizes of the library's buffers, as JSON.

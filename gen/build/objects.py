@@ -10,9 +10,9 @@ from pathlib import Path
 from falconet.build.helpers import included_by
 from falconet.build.toolchain import Toolchain
 from falconet.cache import Store
-from falconet.emit.library import firmware_sources, library_sources, public_headers
+from falconet.emit.library_files import firmware_sources, library_sources, public_headers
 from falconet.files import write_texts
-from falconet.plan.library import Plan
+from falconet.plan.planner import Plan
 
 
 class Objects:

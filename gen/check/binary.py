@@ -14,12 +14,12 @@ from elftools.elf.sections import Symbol, SymbolTableSection
 
 from falconet.build.folder import BuildFolder
 from falconet.check.verdict import Finding
-from falconet.emit.library import public_calls
+from falconet.emit.library_files import public_calls
 from falconet.emit.prefix import with_prefix
 from falconet.errors import InputError
 from falconet.isa.instruction import Instruction
 from falconet.isa.interface import Isa, instruction_sets, isa_of
-from falconet.plan.library import Plan
+from falconet.plan.planner import Plan
 from falconet.spec.cores import Core
 
 # The three functions of the C library, under all the names that compilers give them. The rest is

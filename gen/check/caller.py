@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from falconet.check.subject import Evidence, Region, Stopped, Subject
 from falconet.check.verdict import Finding
-from falconet.plan.library import Plan
+from falconet.plan.planner import Plan
 from falconet.spec.interface import Input, Status
 
 # Forbidden bytes between buffers: more than any one instruction can span.

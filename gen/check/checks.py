@@ -17,7 +17,7 @@ from falconet.check.verdict import Finding, Verdict, judge
 from falconet.emit.prefix import with_prefix
 from falconet.errors import CheckError
 from falconet.isa.interface import isa_of
-from falconet.plan.library import Plan
+from falconet.plan.planner import Plan
 from falconet.plan.stack import stack_bounds
 from falconet.spec.model import Spec
 

@@ -9,7 +9,7 @@ from falconet.check.subject import Evidence, Region, first_secret, place_in
 from falconet.check.tracker import STACK_BYTES, Event, Tracker
 from falconet.check.verdict import Finding
 from falconet.isa.flow import Problem, Role
-from falconet.plan.library import Plan
+from falconet.plan.planner import Plan
 from falconet.spec.cores import Core
 
 # Several times what the slowest call takes: key generation at degree 1024, unoptimised.

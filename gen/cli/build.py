@@ -9,7 +9,7 @@ from falconet.build.prerequisites import require_programs
 from falconet.cli.fit import may_not_fit, warn_of_misfit
 from falconet.cli.progress import progress
 from falconet.cli.specs import job_for
-from falconet.emit.library import public_headers
+from falconet.emit.library_files import public_headers
 from falconet.measure.costs import measure_library
 from falconet.measure.results import SAMPLES
 from falconet.spec.files import find_spec

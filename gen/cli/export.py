@@ -19,7 +19,7 @@ from falconet.export.folder import (
     write_export,
 )
 from falconet.measure.results import Measurement
-from falconet.plan.library import Plan
+from falconet.plan.planner import Plan
 from falconet.spec.files import find_spec, load_spec
 from falconet.spec.values import choose, printable
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import click
 
-from falconet.emit.library import library_sources
+from falconet.emit.library_files import library_sources
 from falconet.measure.results import Measurement
-from falconet.plan.library import Plan
+from falconet.plan.planner import Plan
 from falconet.plan.stack import stack_bounds
 from falconet.report.text import misfit
 

@@ -7,7 +7,7 @@ import click
 
 from falconet.build.prerequisites import require_programs
 from falconet.explore.search import DEFAULT_EFFORT, require_emulated
-from falconet.plan.library import library_kernels
+from falconet.plan.planner import library_kernels
 from falconet.spec.files import find_spec, load_spec, spec_name
 from falconet.spec.model import Spec
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from falconet.plan.library import Plan, plan_library
+from falconet.plan.planner import Plan, plan_library
 from falconet.spec.files import find_spec, load_spec, spec_name
 
 DEFAULT_OUT = Path("out")

@@ -9,10 +9,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from falconet import __version__, locations
-from falconet.emit.library import firmware_sources, library_sources, public_calls, public_headers
+from falconet.emit.library_files import (
+    firmware_sources,
+    library_sources,
+    public_calls,
+    public_headers,
+)
 from falconet.errors import FalconetError
 from falconet.files import write_if_changed
-from falconet.plan.library import Plan, plan_library
+from falconet.plan.planner import Plan, plan_library
 from falconet.spec.files import load_spec
 
 

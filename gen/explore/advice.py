@@ -9,7 +9,7 @@ from falconet.explore.lab import Lab
 from falconet.explore.space import uses_fpu
 from falconet.explore.trials import Trial, trial
 from falconet.plan.kernels import PRESET_FOR_GOAL
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.model import Spec
 
 # A smaller gain is not worth a change of signer, or the FPU's variable timing.

@@ -5,7 +5,7 @@ from itertools import product
 
 from falconet.kernels.contract import Implementation, Knobs
 from falconet.plan.kernels import PRESET_FOR_GOAL, Choice, implementation_for
-from falconet.plan.library import library_kernels, with_one_signer
+from falconet.plan.planner import library_kernels, with_one_signer
 from falconet.spec.model import ANY_SIGNER, SIGNERS, KernelPin, Spec
 
 # -O2 comes first, since every variant is measured at the first level, and it emulates fastest.

@@ -11,7 +11,7 @@ from falconet.explore import space
 from falconet.explore.lab import Lab
 from falconet.explore.prediction import Yardstick, as_rows, promising
 from falconet.explore.trials import Costs, Outline, outline, probe
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.model import KernelPin, Spec
 
 

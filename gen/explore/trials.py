@@ -18,7 +18,7 @@ from falconet.measure.operations import measure_calls
 from falconet.measure.results import SAMPLES, Measurement, OperationCost
 from falconet.measure.workload import work_bytes
 from falconet.plan.kernels import choose_kernels, kernel_parts
-from falconet.plan.library import Plan, plan_library
+from falconet.plan.planner import Plan, plan_library
 from falconet.plan.stack import stack_bounds
 from falconet.spec.model import Spec
 

@@ -17,7 +17,7 @@ from falconet.explore.search import Search, timed_operation
 from falconet.explore.trials import Trial
 from falconet.measure.costs import measure_library
 from falconet.measure.results import Measurement
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.model import Spec
 
 

@@ -14,7 +14,7 @@ from falconet.kernels.parts import Constant, Part, Table, common_files
 from falconet.measure.results import SAMPLES, OperationCost
 from falconet.measure.workload import seeded, signing_cases
 from falconet.plan.answers import known_answers
-from falconet.plan.library import Plan
+from falconet.plan.planner import Plan
 from falconet.spec.model import Spec
 
 # Verification repeats the self-test's one signature: those of `measure` would fill a small flash.

@@ -8,7 +8,7 @@ from falconet.kernels.parts import Part
 from falconet.plan.arch import PLAIN_ARCH
 from falconet.plan.avx2 import SIMD
 from falconet.plan.kernels import choose_kernels
-from falconet.plan.library import Plan
+from falconet.plan.planner import Plan
 from falconet.spec.model import Spec
 
 CAVEAT = """/*

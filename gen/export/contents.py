@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from falconet import __version__
-from falconet.emit.library import library_sources, public_headers
+from falconet.emit.library_files import library_sources, public_headers
 from falconet.emit.prefix import renamed
 from falconet.emit.templating import render
 from falconet.export.c_only import CAVEAT, with_plain_primitives
 from falconet.kernels.parts import Table
 from falconet.plan.answers import known_answers
-from falconet.plan.library import Plan
+from falconet.plan.planner import Plan
 from falconet.plan.requirements import KernelNeed, kernel_need, unsafe_cores
 from falconet.plan.stack import stack_bounds
 from falconet.spec.cores import Core

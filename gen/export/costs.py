@@ -8,7 +8,7 @@ from falconet.cache import Store
 from falconet.export.benchmark import Estimates, benchmark_estimates
 from falconet.measure.costs import measure_library
 from falconet.measure.results import SAMPLES, Measurement
-from falconet.plan.library import Plan
+from falconet.plan.planner import Plan
 from falconet.plan.stack import stack_bounds
 from falconet.spec.files import spec_text
 

@@ -17,7 +17,7 @@ from falconet.export.pqm4 import PQM4
 from falconet.export.single_file import SINGLE_FILE
 from falconet.locations import ROOT
 from falconet.measure.results import Measurement
-from falconet.plan.library import Plan, plan_library
+from falconet.plan.planner import Plan, plan_library
 from falconet.spec.files import spec_text
 from falconet.spec.model import Spec
 

@@ -1,7 +1,7 @@
 """The hardware sampler as an export: its Verilog, its driver and a page on both."""
 
 from falconet.emit.verilog import driver_sources, instructions, verilog_sources
-from falconet.plan.library import Plan
+from falconet.plan.planner import Plan
 
 
 def files(plan: Plan) -> dict[str, str]:

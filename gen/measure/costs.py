@@ -8,7 +8,7 @@ from falconet.build.delivery import built
 from falconet.build.folder import BuildFolder, digest
 from falconet.cache import Store
 from falconet.measure.results import SAMPLES, Measurement, OperationCost, timing_model_of
-from falconet.plan.library import Plan
+from falconet.plan.planner import Plan
 
 PROGRAMS = ("operations", "whole")
 

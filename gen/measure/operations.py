@@ -11,7 +11,7 @@ from falconet.measure.machine import Call, Machine, machine_for
 from falconet.measure.results import LONG_MESSAGE_BYTES, SAMPLES, FunctionCost, OperationCost
 from falconet.measure.workload import seeded, signed_messages, signing_cases, work_bytes
 from falconet.plan.answers import known_answers
-from falconet.plan.library import Plan
+from falconet.plan.planner import Plan
 
 AnyCall = Call | HostCall
 # On the host each call is timed this often, and the shortest time counts.

@@ -7,7 +7,7 @@ from falconet.keys import loader
 from falconet.keys.native import Mode
 from falconet.measure.results import MESSAGE_BYTES
 from falconet.plan.answers import known_answers
-from falconet.plan.library import Plan
+from falconet.plan.planner import Plan
 from falconet.spec.interface import Input
 from falconet.spec.model import Spec
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from falconet.plan.arch import PLAIN_ARCH
-from falconet.plan.library import Plan
+from falconet.plan.planner import Plan
 from falconet.spec.cores import Core, cores
 
 # In the feature macros of the Arm C Language Extensions, and of the RISC-V C API.

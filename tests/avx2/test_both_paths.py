@@ -6,10 +6,10 @@ import re
 import numpy as np
 import pytest
 
-from falconet.emit.library import library_sources
+from falconet.emit.library_files import library_sources
 from falconet.errors import InputError
 from falconet.plan.answers import known_answers
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.interface import Status
 from support.builds import FNDSA, library, spec_of
 from support.library import Refused, Stored

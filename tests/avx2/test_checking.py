@@ -8,7 +8,7 @@ from falconet.build.folder import BuildFolder
 from falconet.build.toolchain import Toolchain
 from falconet.check.binary import listing
 from falconet.check.checks import binary_verdicts
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from support.builds import FNDSA, build, spec_of
 from support.cpu import needs_avx2
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from falconet.emit.library import library_sources, public_headers
+from falconet.emit.library_files import library_sources, public_headers
 from falconet.kernels.avx2.trials import MARGIN
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.tables import binary64, gaussian
 from falconet.tables.parameters import parameters
 from support.builds import FNDSA, spec_of

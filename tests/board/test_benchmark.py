@@ -11,7 +11,7 @@ import unicorn
 from unicorn import arm_const as arm
 
 from falconet.cli.main import run
-from falconet.emit.library import firmware_sources, library_sources, public_headers
+from falconet.emit.library_files import firmware_sources, library_sources, public_headers
 from falconet.errors import InputError
 from falconet.export.benchmark import benchmark_estimates, with_benchmark
 from falconet.export.c_only import with_plain_primitives
@@ -20,7 +20,7 @@ from falconet.locations import TARGETS
 from falconet.measure.machine import machine_for
 from falconet.measure.operations import measure_calls
 from falconet.plan.answers import known_answers
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.files import spec_text
 from support.builds import STRICT, spec_of
 from support.programs import compiler, link

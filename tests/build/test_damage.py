@@ -10,7 +10,7 @@ from falconet import fingerprint, locations
 from falconet.build.delivery import build_library
 from falconet.build.helpers import SHARED, helper_from, load_helper
 from falconet.cache import Store
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from support.builds import spec_of
 
 

@@ -10,9 +10,9 @@ from elftools.elf.elffile import ELFFile
 
 from falconet import __version__
 from falconet.build import tools
-from falconet.emit.library import public_calls
+from falconet.emit.library_files import public_calls
 from falconet.locations import ROOT
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.files import parse_spec, spec_text
 from support.builds import STRICT, spec_of
 

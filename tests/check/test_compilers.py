@@ -9,7 +9,7 @@ from falconet.build.toolchain import Toolchain
 from falconet.check.checks import binary_verdicts
 from falconet.check.text import verdict_table
 from falconet.plan.kernels import KERNELS
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.model import SIGNERS
 from support.builds import FNDSA, spec_of
 

@@ -6,7 +6,7 @@ from falconet.check.caller import Caller, given, output, work_area
 from falconet.check.emulated import EmulatedSubject
 from falconet.check.scenario import Scenario
 from falconet.check.subject import Evidence
-from falconet.emit.library import public_calls
+from falconet.emit.library_files import public_calls
 from falconet.plan.answers import known_answers
 from support.builds import FNDSA, build
 

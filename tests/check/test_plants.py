@@ -8,7 +8,7 @@ import pytest
 
 from falconet.build.folder import BuildFolder
 from falconet.check.checks import WORDING, binary_verdicts
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from support.builds import spec_of
 
 FIXED_SIGNER = {"operations": ["sign"], "signer": "fixed"}

@@ -12,7 +12,7 @@ from falconet.build.folder import BuildFolder
 from falconet.build.toolchain import Toolchain
 from falconet.check.sampler import sampler_verdicts
 from falconet.errors import CheckError, InputError
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.tables.gaussian import base_table
 from support.builds import FNDSA, build, spec_of
 from support.cpu import needs_avx2

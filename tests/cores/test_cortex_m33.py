@@ -3,7 +3,7 @@
 import pytest
 
 from falconet.errors import InputError
-from falconet.plan.library import library_kernels
+from falconet.plan.planner import library_kernels
 from falconet.spec.files import parse_spec
 
 M33 = {"scheme": "falcon", "target": "cortex-m33"}

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from falconet.build.toolchain import Toolchain
-from falconet.emit.library import library_sources
+from falconet.emit.library_files import library_sources
 from falconet.export.c_only import with_plain_primitives
 from falconet.files import write_texts
 from falconet.measure.machine import machine_for
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from support.builds import spec_of
 
 SOURCE = Path(__file__).with_name("primitives.c")

@@ -99,4 +99,6 @@ def test_the_board_stops_an_endless_program(tmp_path, target):
 
 @pytest.mark.parametrize("cpu", ["cortex-m0", "cortex-m23"])
 def test_the_m0plus_serves_its_relatives(cpu):
-    assert cores_by_cpu()[cpu] == cores()["cortex-m0plus"]
+    relative, core = cores_by_cpu()[cpu], cores()["cortex-m0plus"]
+
+    assert (relative.target, relative.flags) == (core.target, core.flags)

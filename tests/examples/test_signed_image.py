@@ -20,10 +20,10 @@ from image.made import (
 )
 from keys.tool import FNDSA, flipped, secret_key
 
-from falconet.emit.library import library_sources, public_headers
+from falconet.emit.library_files import library_sources, public_headers
 from falconet.keys import encode_key
 from falconet.locations import ROOT
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from support.builds import STRICT, spec_of
 
 pytestmark = pytest.mark.xdist_group("signed-image")

@@ -19,7 +19,7 @@ from falconet.explore.lab import Lab, laboratory
 from falconet.explore.pareto import full_front, pruned_front
 from falconet.kernels.parts import Table
 from falconet.machine.elf import Image
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.files import load_spec, parse_spec
 from support.builds import build
 

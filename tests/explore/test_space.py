@@ -8,7 +8,7 @@ from falconet.errors import InputError
 from falconet.explore import space
 from falconet.explore.budget import Limits, limits_of
 from falconet.explore.search import timed_operation
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.files import parse_spec
 
 

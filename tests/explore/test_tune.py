@@ -15,7 +15,7 @@ from falconet.explore.lab import laboratory
 from falconet.explore.pareto import full_front
 from falconet.explore.search import Search
 from falconet.explore.trials import trial
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.files import load_spec, parse_spec, spec_text
 
 pytestmark = pytest.mark.xdist_group("explore")

@@ -11,10 +11,10 @@ import pytest
 from falconet import __version__
 from falconet.build import install
 from falconet.cli.main import run as run_falconet
-from falconet.emit.library import library_sources
+from falconet.emit.library_files import library_sources
 from falconet.export.folder import C_SDKS, MANIFEST
 from falconet.locations import ROOT
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.files import load_spec, ready_made_specs, spec_text
 from support.exports import VERIFIER, contents, export, run, spec_of
 

@@ -8,7 +8,7 @@ from falconet.check.caller import Caller
 from falconet.check.emulated import EmulatedSubject
 from falconet.check.scenario import Scenario
 from falconet.check.subject import Evidence
-from falconet.emit.library import public_calls
+from falconet.emit.library_files import public_calls
 from falconet.locations import TARGETS
 from falconet.plan.stack import stack_bounds
 from support.builds import FNDSA

@@ -7,13 +7,13 @@ from functools import cache
 
 import pytest
 
-from falconet.emit.library import public_headers
+from falconet.emit.library_files import public_headers
 from falconet.kernels.parts import Part
 from falconet.measure.machine import Machine
 from falconet.plan import fixed
 from falconet.plan.kernel_cache import describe
 from falconet.plan.kernels import implementation_for, portable_parts, setting_of
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.scheme import load_scheme
 from falconet.tables.fixed import SECOND_PRIME, scales
 from falconet.tables.ntt import bit_reverse, smallest_root

@@ -8,7 +8,7 @@ from fixed.watched import watched
 from library.test_bad_keys import all_statuses, constant_basis, constant_key
 
 from falconet.plan.answers import known_answers
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.plan.stack import stack_bounds
 from falconet.spec.interface import Status
 from support.builds import FNDSA, library, spec_of

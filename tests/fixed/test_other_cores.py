@@ -5,7 +5,7 @@ import pytest
 from falconet.build.folder import BuildFolder
 from falconet.check.checks import binary_verdicts
 from falconet.check.text import verdict_table
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from support.builds import FNDSA
 from support.cores import spec_on
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from falconet.emit.library import firmware_sources, library_sources, public_headers
-from falconet.plan.library import plan_library
+from falconet.emit.library_files import firmware_sources, library_sources, public_headers
+from falconet.plan.planner import plan_library
 from support.builds import FOLDER, spec_of
 from support.library import Library
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from falconet.emit.library import firmware_sources, library_sources, public_headers
+from falconet.emit.library_files import firmware_sources, library_sources, public_headers
 from falconet.locations import TARGETS
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from support.builds import spec_of
 
 DRIVER = Path(__file__).with_name("digests.c")

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import click
 
-from falconet.emit.library import library_sources, public_headers
-from falconet.plan.library import plan_library
+from falconet.emit.library_files import library_sources, public_headers
+from falconet.plan.planner import plan_library
 from falconet.spec.files import parse_spec
 from falconet.spec.interface import Status
 

@@ -4,11 +4,11 @@ from ctypes import c_uint32
 
 from hardware.simulation import AT, built
 
-from falconet.emit.library import library_sources, public_headers
+from falconet.emit.library_files import library_sources, public_headers
 from falconet.emit.verilog import driver_sources
 from falconet.locations import TARGETS
 from falconet.measure.machine import Machine
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from support.images import FLOAT_ABI
 
 BASE = 0x43C00000

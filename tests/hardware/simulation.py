@@ -11,11 +11,11 @@ from pathlib import Path
 from filelock import FileLock
 
 from falconet.build import tools
-from falconet.emit.library import firmware_sources, library_sources, public_headers
+from falconet.emit.library_files import firmware_sources, library_sources, public_headers
 from falconet.emit.verilog import driver_sources, verilog_sources
 from falconet.hardware import registers
 from falconet.hardware.model import model_of
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from support.builds import FOLDER, STRICT, spec_of
 from support.library import Library
 

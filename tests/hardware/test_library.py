@@ -6,9 +6,9 @@ import pytest
 from hardware.cortex_m4 import Signer
 from hardware.simulation import built, hardware_spec, wrapper
 
-from falconet.emit.library import firmware_sources, library_sources, public_headers
+from falconet.emit.library_files import firmware_sources, library_sources, public_headers
 from falconet.plan.answers import known_answers
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.plan.stack import stack_bounds
 from falconet.spec.interface import Status
 from support.builds import FNDSA, STRICT

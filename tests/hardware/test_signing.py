@@ -9,7 +9,7 @@ from hardware.simulation import AT, BIT, hardware_spec, wrapper
 from pqcrypto.sign import falcon_padded_512, falcon_padded_1024
 
 from falconet.plan.answers import known_answers
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.interface import Status
 from support.builds import FNDSA, FOLDER, compile_as_one_file
 from support.library import Library, status_of

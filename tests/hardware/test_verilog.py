@@ -9,12 +9,12 @@ from hardware.simulation import hardware_spec
 from hardware.synthesis import synthesised
 
 from falconet.build import tools
-from falconet.emit.library import public_headers
+from falconet.emit.library_files import public_headers
 from falconet.emit.verilog import verilog_sources
 from falconet.hardware.design import FORMS
 from falconet.hardware.model import model_of
 from falconet.hardware.tiling import logic_products, tile
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.files import load_spec
 from falconet.spec.scheme import SCHEME_NAMES, load_scheme
 from support.builds import STRICT

@@ -12,7 +12,7 @@ from falconet.check.text import verdict_table
 from falconet.kernels.contract import Setting
 from falconet.plan.kernel_cache import describe
 from falconet.plan.kernels import KERNELS, PRESET_FOR_GOAL, implementation_for
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.model import SIGNERS
 from falconet.spec.scheme import load_scheme
 from support.builds import FNDSA, spec_of

@@ -7,11 +7,11 @@ from functools import cache
 import numpy as np
 import pytest
 
-from falconet.emit.library import library_sources
+from falconet.emit.library_files import library_sources
 from falconet.kernels.fpu.thumb2 import IMPLEMENTATION
 from falconet.measure.machine import Machine
 from falconet.plan.kernels import KERNELS
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.cores import cores_by_cpu
 from support.binary64_runners import M7
 from support.builds import spec_of

@@ -6,10 +6,10 @@ import struct
 
 import pytest
 
-from falconet.emit.library import library_sources, public_headers
+from falconet.emit.library_files import library_sources, public_headers
 from falconet.kernels.signature.thumb2 import IMPLEMENTATION
 from falconet.measure.machine import Machine
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.tables.parameters import parameters
 from support.builds import FNDSA, spec_of
 from support.images import link_image

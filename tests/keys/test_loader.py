@@ -17,7 +17,7 @@ from falconet.errors import CheckError, SetupError
 from falconet.keys import loader
 from falconet.keys.native import Mode
 from falconet.plan.answers import known_answers
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.interface import Input, Status
 from support.builds import spec_of
 from support.processes import first_in_path, script

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 from keys.tool import FNDSA, MESSAGE, SCHEMES, SEED, falconet, flipped, secret_key
 
-from falconet.emit.library import public_headers
+from falconet.emit.library_files import public_headers
 from falconet.keys import ExpandedKey, InvalidKeyError, PreparedKey, decode_key, encode_key
 from falconet.measure.machine import Machine
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from support.builds import STRICT, build, spec_of
 from support.images import link_image
 

@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from falconet.emit.library import public_headers
+from falconet.emit.library_files import public_headers
 from falconet.plan.answers import known_answers
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.interface import Status
 from support import nist
 from support.builds import FNDSA, STRICT, build, compile_as_one_file, library, spec_of

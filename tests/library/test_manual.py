@@ -7,8 +7,8 @@ import tomllib
 import pytest
 
 from falconet.locations import ROOT
-from falconet.plan.library import plan_library
 from falconet.plan.nist import nist_layout
+from falconet.plan.planner import plan_library
 from falconet.plan.sizes import sizes_of
 from falconet.spec.files import parse_spec
 from falconet.spec.model import Spec

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from falconet.emit.library import library_sources, public_headers
-from falconet.plan.library import plan_library
+from falconet.emit.library_files import library_sources, public_headers
+from falconet.plan.planner import plan_library
 from falconet.spec.interface import Status
 from support.builds import FNDSA, TARGETS, build, spec_of
 from support.library import Library, Mode

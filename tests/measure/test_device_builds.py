@@ -11,12 +11,12 @@ from falconet.build.toolchain import Toolchain
 from falconet.check.binary import listing
 from falconet.check.checks import binary_verdicts
 from falconet.cli.main import run
-from falconet.emit.library import library_sources, public_headers
+from falconet.emit.library_files import library_sources, public_headers
 from falconet.isa.thumb.plugin import ISA
 from falconet.machine.elf import Image, flash_bytes
 from falconet.measure.machine import machine_for
 from falconet.measure.operations import measure_calls
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.files import parse_spec
 from support.builds import library, spec_of
 

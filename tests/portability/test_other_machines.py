@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from falconet.emit.library import library_sources, public_headers
-from falconet.plan.library import plan_library
+from falconet.emit.library_files import library_sources, public_headers
+from falconet.plan.planner import plan_library
 from falconet.spec.model import SIGNERS
 from support.builds import FNDSA, STRICT, spec_of
 

@@ -14,9 +14,9 @@ import pytest
 from keys.tool import SCHEMES, SEED, falconet
 from releases.record import PROFILES, SIGNERS, interface
 
-from falconet.emit.library import public_headers
+from falconet.emit.library_files import public_headers
 from falconet.keys import SecretKey, load_public_key, load_secret_key
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.report.points import Report
 from falconet.spec.files import load_spec, parse_spec, spec_text
 from support.builds import STRICT, build

@@ -14,7 +14,7 @@ from falconet.errors import InputError
 from falconet.locations import ROOT
 from falconet.measure.memory import memory_of
 from falconet.plan.kernels import choose_kernels
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.devices import DEVICE_NAMES, FACTS, Device, parse_device, shipped_device
 from falconet.spec.files import load_spec, parse_spec, spec_text
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from falconet.errors import InputError
 from falconet.plan.kernels import choose_kernels, implementation_for
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.files import (
     find_spec,
     load_spec,

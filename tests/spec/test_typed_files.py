@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from falconet.charsets import text_of
 from falconet.errors import InputError
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.devices import Device, load_device
 from falconet.spec.files import load_spec, spec_text, toml_value
 from falconet.spec.limits import excess_in

@@ -11,9 +11,14 @@ from filelock import FileLock
 
 from falconet.build.delivery import build_library
 from falconet.build.objects import Objects
-from falconet.emit.library import firmware_sources, library_sources, public_calls, public_headers
+from falconet.emit.library_files import (
+    firmware_sources,
+    library_sources,
+    public_calls,
+    public_headers,
+)
 from falconet.locations import ROOT
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.files import parse_spec, spec_text
 from support.library import Library
 

@@ -3,9 +3,9 @@
 import os
 import subprocess
 
-from falconet.emit.library import firmware_sources
+from falconet.emit.library_files import firmware_sources
 from falconet.export.folder import export_files, plan_export, write_export
-from falconet.plan.library import plan_library
+from falconet.plan.planner import plan_library
 from falconet.spec.cores import cores_by_cpu
 from falconet.spec.files import parse_spec
 

@@ -15,7 +15,7 @@ from falconet.errors import CheckError
 from falconet.machine.host import HostMachine
 from falconet.machine.limit import Runner
 from falconet.plan.avx2 import SIMD
-from falconet.plan.library import Plan
+from falconet.plan.planner import Plan
 from falconet.spec.cores import Core
 from falconet.spec.interface import Status
 from falconet.spec.model import Spec

@@ -10,11 +10,16 @@ from falconet.build.folder import BuildFolder
 from falconet.build.helpers import SHARED, helper_program
 from falconet.build.toolchain import whole_archive
 from falconet.check.sampler.probe import CALLS
-from falconet.emit.library import firmware_sources, library_sources, public_calls, public_headers
+from falconet.emit.library_files import (
+    firmware_sources,
+    library_sources,
+    public_calls,
+    public_headers,
+)
 from falconet.emit.prefix import with_prefix
 from falconet.files import write_texts
 from falconet.plan.avx2 import SIMD
-from falconet.plan.library import Plan, plan_library
+from falconet.plan.planner import Plan, plan_library
 from falconet.spec.files import parse_spec
 
 HERE = Path(__file__).resolve().parent

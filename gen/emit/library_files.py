@@ -8,9 +8,9 @@ from falconet.emit.sources import render_parts
 from falconet.emit.templating import render
 from falconet.plan.fixed import DRIVER_FRAMES
 from falconet.plan.identity import signer_revision
-from falconet.plan.library import Plan
 from falconet.plan.nist import nist_layout
 from falconet.plan.operations import has_modes
+from falconet.plan.planner import Plan
 from falconet.plan.requirements import refusals
 from falconet.plan.stack import stack_bounds
 from falconet.spec import interface
