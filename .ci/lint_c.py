@@ -99,7 +99,14 @@ def tidy_jobs(scratch: Path) -> Iterator[tuple[Path, list[str]]]:
     if waiting:
         sys.exit(f"No build in {Path(__file__).name} uses: {', '.join(map(str, sorted(waiting)))}")
 
-    others = [*first_flags, "-std=gnu11", f"-isystem{Path(unicorn.__file__).parent / 'include'}"]
+    # Some tests include the fixed-point signer's headers, which the first build lacks.
+    fixed_flags = [f"-idirafter{scratch / str(BUILDS.index({'signer': 'fixed'}))}"]
+    others = [
+        *first_flags,
+        *fixed_flags,
+        "-std=gnu11",
+        f"-isystem{Path(unicorn.__file__).parent / 'include'}",
+    ]
     examples = [f"-I{ROOT / folder}" for folder in EXAMPLE_HEADERS]
     for path in hand_written("gen", "tests", "examples"):
         if path.suffix == ".c":

@@ -7,6 +7,10 @@ import pytest
 from falconet.cli.main import run
 
 TOY = 'scheme = "falcon"\ndegree = {}\ninsecure = true\ntarget = "{}"\noperations = ["{}"]\n'
+SIGNED_SUM = """#ifndef __ASSEMBLER__
+__attribute__((used)) static int signed_sum(int a, int b) { return a + b; }
+#endif
+"""
 
 
 @pytest.fixture
@@ -33,8 +37,10 @@ def test_the_users_flags_are_checked_apart_from_the_ordinary_build(falconet, tmp
     assert falconet("build", "m4.toml")[0] == 0
     ordinary = {path: path.read_bytes() for path in (tmp_path / "out").rglob("*.a")}
 
-    # Trapping on overflow needs helpers from outside.
-    status, table, _ = falconet("check", "m4.toml", "--cflags", "-O0 -ftrapv -DNOTE='\"a b\"'")
+    # Trapping on overflow needs a helper from outside, for the sum that this header adds.
+    (tmp_path / "sum.h").write_text(SIGNED_SUM)
+    flags = f"-O0 -ftrapv -include {tmp_path / 'sum.h'} -DNOTE='\"a b\"'"
+    status, table, _ = falconet("check", "m4.toml", "--cflags", flags)
 
     assert status == 1
     assert [line.split()[1] for line in table.splitlines() if line.startswith("FAIL")] == [
