@@ -23,19 +23,24 @@ def of_installation() -> str:
     return _digest([*_files_in(locations.PACKAGE), *_data_files()])
 
 
-@cache
 def of_module(name: str) -> str:
     """Covers what this module computes from its arguments and from Falconet's TOML files.
 
     That is the whole of the module's top-level package, and of every package which that mentions,
     directly or through others. Edits elsewhere leave the digest alone.
     """
-    units = {path.stem: path for path in locations.PACKAGE.iterdir() if path != locations.ROOT}
     top, _, inner = name.partition(".")
     if top != "falconet":
         raise ValueError(f"{name} is not one of Falconet's modules")
+    return of_package(inner.partition(".")[0])
+
+
+@cache
+def of_package(name: str) -> str:
+    """The same, for a package or module directly under falconet."""
+    units = {path.stem: path for path in locations.PACKAGE.iterdir() if path != locations.ROOT}
     files: list[Path] = []
-    waiting = [units.pop(inner.partition(".")[0])]
+    waiting = [units.pop(name)]
     while waiting:
         for file in _files_in(waiting.pop()):
             files.append(file)

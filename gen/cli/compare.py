@@ -73,8 +73,10 @@ def _report(title: str, points: Sequence[Point], folder: Path) -> None:
 
 def _jobs_for(paths: Sequence[Path]) -> list[Job]:
     jobs: dict[str, tuple[Path, Job]] = {}
-    for path in paths:
-        job = job_for(path)
+    # Planning generates the kernels, which takes seconds unless they are in the cache.
+    with workers(min(len(paths), cores())) as pool:
+        planned = list(pool.map(job_for, paths))
+    for path, job in zip(paths, planned, strict=True):
         first, _ = jobs.setdefault(job.name.casefold(), (path, job))
         if not first.samefile(path):
             raise InputError(f"{first} and {path} would both build in {job.out}. Rename one.")

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 Knob = int | str | bool
 Knobs = Mapping[str, Knob]
 ASSEMBLY = "assembly"
+# The other variants. Each is implemented by the module of its name.
+_WITHOUT_ASSEMBLY = ("native", "external")
 
 
 @dataclass(frozen=True)
@@ -92,9 +94,10 @@ def contract_of(kernel: str) -> Contract:
 
 
 @cache
-def implementations_of(kernel: str) -> list[Implementation]:
-    """Those that require the most come first."""
+def implementations_of(kernel: str, *, assembly: bool = True) -> list[Implementation]:
+    """Those that require the most come first. Without `assembly`, no builder is imported."""
     package = import_module(f"{__package__}.{kernel}")
-    modules = (f"{package.__name__}.{found.name}" for found in iter_modules(package.__path__))
+    names = (found.name for found in iter_modules(package.__path__))
+    modules = (f"{package.__name__}.{n}" for n in names if assembly or n in _WITHOUT_ASSEMBLY)
     found = (getattr(import_module(name), "IMPLEMENTATION", None) for name in modules)
     return sorted(filter(None, found), key=lambda one: -len(one.requires))

@@ -70,7 +70,7 @@ def implementation_for(spec: Spec, kernel: str, variant: str = ASSEMBLY) -> Impl
     """The one that this build gets, of a variant that nothing rules out."""
     return next(
         one
-        for one in implementations_of(kernel)
+        for one in implementations_of(kernel, assembly=not spec.core.is_host)
         if one.variant == variant and _obstacle(spec, one) is None
     )
 
@@ -117,7 +117,7 @@ def _choose(spec: Spec, name: str) -> Choice:
 def _obstacles(spec: Spec, name: str) -> dict[str, str | None]:
     """Each variant of the kernel, with what rules it out in this build."""
     reasons: dict[str, list[str | None]] = {ASSEMBLY: [], PORTABLE: [None]}
-    for one in implementations_of(name):
+    for one in implementations_of(name, assembly=not spec.core.is_host):
         if one.isa in (None, spec.core.isa) and _usable_features(spec).isdisjoint(one.avoids):
             reasons.setdefault(one.variant, []).append(_obstacle(spec, one))
     where = "host" if spec.core.is_host else spec.core.title

@@ -92,7 +92,7 @@ class TestFingerprints:
         for text in ("A = 1\n", "A = 2\n"):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text)
-            of_kernels = fingerprint.of_module.__wrapped__("falconet.kernels.family")
+            of_kernels = fingerprint.of_package.__wrapped__("kernels")
             digests.append((of_kernels, fingerprint.of_installation.__wrapped__()))
         return [before != after for before, after in zip(*digests, strict=True)]
 
