@@ -16,9 +16,13 @@ BUDGETS = ("4 KiB", "8 KiB", "1 MiB")
 
 def kernels_in_words(pins: dict) -> str:
     keccak, ntt = pins["keccak"], pins["ntt"]
-    rounds = f", {keccak['rounds_per_loop']} a loop" if keccak["steps"] == "scheduled" else ""
-    twiddles = f"{ntt['twiddles']}, {ntt['layers']} a pass, unroll {ntt['unroll']}"
-    return f"{keccak['steps']}{rounds} | {twiddles}"
+    rounds = twiddles = "portable C"
+    if keccak != "c":
+        rounds = keccak["steps"]
+        rounds += f", {keccak['rounds_per_loop']} a loop" if rounds == "scheduled" else ""
+    if ntt != "c":
+        twiddles = f"{ntt['twiddles']}, {ntt['layers']} a pass, unroll {ntt['unroll']}"
+    return f"{rounds} | {twiddles}"
 
 
 def main() -> None:
