@@ -1,5 +1,6 @@
 """GCC and clang at every level: known answers, constant time, and all the rest of the conduct."""
 
+import itertools
 import shlex
 
 import pytest
@@ -44,12 +45,17 @@ BUILDS = {
     "cortex-m33-bare": {"target": "cortex-m33", "degree": 16, "dsp": False, "fpu": "none"},
 }
 LEVELS = ("-O0", "-Os", "-O2", "-O3", "-O2 -flto")
+# Here clang is quickest to turn the difference with a shifted value into a long multiply.
+QUICK = [("cortex-m0plus-fixed-c", "clang", "-O3"), ("cortex-m3-fixed-c", "clang", "-O2 -flto")]
 
 
-@pytest.mark.long
-@pytest.mark.parametrize("flags", LEVELS)
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
-@pytest.mark.parametrize("build", BUILDS)
+@pytest.mark.parametrize(
+    ("build", "compiler", "flags"),
+    [
+        pytest.param(*cell, marks=() if cell in QUICK else pytest.mark.long)
+        for cell in itertools.product(BUILDS, ("gcc", "clang"), LEVELS)
+    ],
+)
 def test_nothing_fails(tmp_path, build, compiler, flags):
     spec = spec_of(testing=False, **BUILDS[build])
     cc = spec.core.tools.gcc if compiler == "gcc" and not spec.core.is_host else compiler

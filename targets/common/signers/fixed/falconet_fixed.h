@@ -35,6 +35,10 @@ FALCONET_INLINE falconet_fixed falconet_fixed_add(falconet_fixed a, falconet_fix
 
 FALCONET_INLINE falconet_fixed falconet_fixed_sub(falconet_fixed a, falconet_fixed b)
 {
+#if defined(__clang__) && !FALCONET_HAS_LONG_MULTIPLY
+    /* If clang saw that b was shifted left, it would add a long product with -2^count instead. */
+    b = falconet_join((uint32_t)(b >> 32), (uint32_t)b);
+#endif
     return a - b;
 }
 
