@@ -124,7 +124,7 @@ def under(folder: str, files: Texts) -> dict[str, str]:
 def library_of(plan: Plan, *, c_only: bool) -> Library:
     sources = library_sources(with_plain_primitives(plan) if c_only else plan)
     headers = public_headers(plan)
-    if c_only and plan.spec.operations != ("verify",):
+    if c_only and plan.spec.has_secrets:
         main = f"{plan.spec.prefix}.h"
         headers[main] = CAVEAT + headers[main]
     if (benchmark := f"{plan.symbol('benchmark')}.h") in sources:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from falconet.locations import TARGETS
-from falconet.spec.values import listing, quoted
+from falconet.spec.values import listing, merged, quoted
 
 HOST = "host"
 FPU_KINDS = ("none", "single", "double")
@@ -275,14 +275,6 @@ class Core:
         return self.fpus.get(self.fpu, Fpu())
 
 
-def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in over.items():
-        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = _merged(base[key], value) if both_tables else value
-    return merged
-
-
 def _read(path: Path) -> dict[str, Any]:
     return tomllib.loads(path.read_text(encoding="utf-8"))
 
@@ -290,7 +282,7 @@ def _read(path: Path) -> dict[str, Any]:
 def _load(path: Path) -> Core:
     keys = _read(path)
     if keys["isa"] != HOST:
-        keys = _merged(_read(TARGETS / keys["isa"] / "isa.toml"), keys)
+        keys = merged(_read(TARGETS / keys["isa"] / "isa.toml"), keys)
     features, variable_time = frozenset(keys.pop("features")), frozenset(keys.pop("variable_time"))
     if unknown := (features - FEATURES.keys()) | (variable_time - set(VARIABLE_TIME)):
         raise ValueError(f"{path} names what no core has: {', '.join(sorted(unknown))}")

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from falconet.errors import InputError, suggestion
 from falconet.locations import SPECS
+from falconet.spec.values import merged
 
 FORMAT_VERSION = 1
 MIN_LOGN = 2
@@ -150,14 +151,7 @@ def _read_with_base(path: Path) -> dict[str, Any]:
         )
     if "based_on" not in data:
         return data
-    return _merged(_read_with_base(path.with_stem(data.pop("based_on"))), data)
-
-
-def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    return base | {
-        key: _merged(base.get(key, {}), value) if isinstance(value, dict) else value
-        for key, value in changes.items()
-    }
+    return merged(_read_with_base(path.with_stem(data.pop("based_on"))), data)
 
 
 def _frozen(table: dict[str, Any]) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from falconet.errors import suggestion
 from falconet.secrecy import HIDDEN, could_be_secret
@@ -226,3 +226,11 @@ def frequency(value: object) -> int:
 
 def frequency_text(hertz: int) -> str:
     return f"{hertz / 1e6:.6f}".rstrip("0").rstrip(".") + " MHz"
+
+
+def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """A TOML table that starts from `base`. Inner tables are merged too; lists are replaced."""
+    return base | {
+        key: merged(base.get(key, {}), value) if isinstance(value, dict) else value
+        for key, value in changes.items()
+    }
