@@ -23,7 +23,7 @@ from falconet.secrecy import shown_path, shown_text
 from falconet.spec.cores import cores
 
 # The programs of a core have their packages in its description.
-_DEBIAN_PACKAGES = {"ld.lld": "lld", "llvm-ar": "llvm"}
+_DEBIAN_PACKAGES = {"ld.lld": "lld", "llvm-ar": "llvm", "objcopy": "binutils"}
 SHOWN_LINES = 30
 
 # Always the pinned pair: a build folder that another Ninja has touched is rebuilt in full.

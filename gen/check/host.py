@@ -175,7 +175,12 @@ def observe_host(folder: BuildFolder, lines: Sequence[Line], evidence: Evidence)
     """Says which paths ran, if there are two. Raises Stopped if a call does not end."""
     valgrind = tools.require("valgrind")
     driver = helper_from(DRIVER, DRIVER.stem, ["-std=gnu11", "-O1", "-ldl"])
-    program = [driver, folder.program("whole")]
+    # Valgrind gives up on debug information that it cannot read, such as clang's DWARF 5. The
+    # copy without it has the same code at the same addresses.
+    bare = folder.home / "without-debug.so"
+    strip = [tools.require("objcopy"), "--strip-debug", folder.program("whole"), bare]
+    tools.run(strip, what="Copying the library for Valgrind")
+    program = [driver, bare]
 
     portable = _observe_path(folder, valgrind, [*program, "portable"], lines, evidence)
     if SIMD not in folder.plan.kernels:

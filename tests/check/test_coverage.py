@@ -242,6 +242,27 @@ def test_a_reason_holds_for_one_statement():
     ]
 
 
+def test_which_statements_must_have_run():
+    text = """int f(int a) { g(); if (a) { h(); } k();
+    for (i = 0; i < a; i++) { if (i) { continue; } body(); }
+    for (j = 0; j < a; j++) { if (j) { break; } }
+    while (a || b) { c(); } }
+    int m(int a) { n(); return a && o(); }"""
+    statements = SourceFile("a.c", text).statements
+    heads = [s for s in statements if s.body]
+
+    assert [s.text for s in statements if s.always] == [
+        *("int f(int a) {", "g();", "if (a)"),
+        *("int m(int a) {", "n();", "return a &&"),
+    ]
+    assert [s.text for s in heads] == ["for (i = 0;", "i < a;", "i++)"]
+    assert text[heads[0].body.start : heads[0].body.stop] == " { if (i) { continue; } body(); }"
+
+
+def test_clangs_debug_information_does_not_stop_the_check_on_the_host(folder_of):
+    assert failed(verdicts_with(folder_of("host", "clang", "-O1 -gdwarf-5"))) == set()
+
+
 # ---- What was declassified ----
 
 

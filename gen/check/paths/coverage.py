@@ -37,7 +37,7 @@ _PLAIN = re.compile(
     r"(c\.)?(mov[swtzk]?|mvns?|(add|sub|rsb|and|orr|eor|bic|ls[lr]|asr)[sw]?|[su]xt[bh]|cm[pn]|tst"
     r"|(ldr|str)(d|s?[bh])?|ldp|stp|v?push|v?pop|vmov|vldr|vstr|adrp?|udf|trap|brk"
     r"|li|lui|auipc|mv|ret|(add|and|x?or|s[lr]l|sra)i?|addi(16sp|4spn)|[ls]w(sp)?|ebreak|unimp"
-    r"|mov(abs|zx|sxd?)|lea|test|leave|vzeroupper|ud2)(\.[nw])?"
+    r"|mov(abs|zx|sxd?)|lea|inc|dec|test|leave|vzeroupper|ud2)(\.[nw])?"
 )
 # An operand in memory, unless it is in the frame or among the constants.
 _ACCESS = re.compile(r"[\[(](?!(sp|pc|rsp|rip)(, #-?\w+| [+-] \d\w*)?[\])])")
@@ -150,11 +150,24 @@ class _Reasons:
                 return _Entry(line, statement, YIELDS)
         return None
 
+    def _note_implied(self, statements: Sequence[Statement]) -> None:
+        """Some must have run, though a vectorised form keeps no debug line of them."""
+        call = None
+        for one in reversed(statements):
+            if one not in self._reached and (
+                (one.always and call in self._reached)
+                or any(s.file == one.file and s.offset in one.body for s in self._reached)
+            ):
+                self._begun.add(one)
+                self._reached.add(one)
+            call = one
+
     def _inferred(self, line: Line, beside: str | None) -> _Entry:
         """`beside` is a reason that is stated for others of the same untracked instructions."""
         statements, can_leak = self._origins.get(line.address, ()), self.can_leak(line)
         if not statements:
             return _Entry(line, None, JOINS_PATHS if self._origins and not can_leak else None)
+        self._note_implied(statements)
         if missed := [one for one in statements if one not in self._begun]:
             if beside and not can_leak and (beside == YIELDS or all(s.loops for s in missed)):
                 return _Entry(line, missed[-1], beside)

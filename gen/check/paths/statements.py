@@ -6,7 +6,7 @@ so is each operand of `&&`, `||` and `?:`. In assembly every line is one.
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 _COMMENT = r"/\*.*?\*/|//[^\n]*"
 _NO_CODE = re.compile(
@@ -17,6 +17,7 @@ _REASON = re.compile(r"/\*[\s*]*Untracked:(.*?)\*/", re.S)
 _LEAVES = re.compile(r"(return( \w+)?|break|continue);")
 # The last name before a parenthesis, or the one that FALCONET_PORTABLE is given.
 _DEFINED = re.compile(r"_PORTABLE\([^()]*\b(\w+)\)|(\w+)\s*\([^()]*(?:\([^()]*\)[^()]*)*\)\s*\{$")
+_JUMPS_OUT = re.compile(r"\b(break|return|goto)\b")
 _LABEL = re.compile(r"[\w.]+:")
 
 
@@ -32,6 +33,10 @@ class Statement:
     reason: str | None = field(compare=False)
     # Whether it is the head of a loop.
     loops: bool = field(compare=False, default=False)
+    # Whether every call of its function runs it.
+    always: bool = field(compare=False, default=False)
+    # For the head of a loop that nothing else ends, the offsets of the body. If that ran, this did.
+    body: range = field(compare=False, default=range(0))
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}"
@@ -65,7 +70,9 @@ class SourceFile:
     def _c(self) -> list[Statement]:
         """A reason holds for one statement, and for a plain `return` or `break` that follows it."""
         statements: list[Statement] = []
-        start, braces, function = 0, 0, ""
+        start, function, always = 0, "", False
+        # For each open brace, how many statements come before it.
+        blocks: list[int] = []
         # For each open parenthesis, the keyword before it, if any.
         opened: list[str] = []
         for token in _TOKEN.finditer(self._code):
@@ -77,14 +84,33 @@ class SourceFile:
             if word == ")" and not (opened and opened.pop()):
                 continue
             line, text, reason = self._piece(start, token.end())
-            if word == "{" and braces == 0 and (name := _DEFINED.search(text)):
-                function = name[1] or name[2]
-            braces += (word == "{") - (word == "}")
+            if word == "{" and not blocks and (name := _DEFINED.search(text)):
+                function, always = name[1] or name[2], True
+            if word == "{":
+                blocks.append(len(statements))
+            elif word == "}" and blocks:
+                self._end_block(statements, blocks.pop(), token.end())
             if statements and statements[-1].text.endswith(";") and _LEAVES.fullmatch(text):
                 reason = reason or statements[-1].reason
-            statements.append(Statement(self._name, start, line, text, function, reason, loops))
+            always = always and not loops
+            statements.append(
+                Statement(self._name, start, line, text, function, reason, loops, always)
+            )
+            always = always and word in "{;" and not _JUMPS_OUT.search(text)
             start = token.end()
         return statements
+
+    def _end_block(self, statements: list[Statement], brace: int, end: int) -> None:
+        """Gives a loop's head its body. `brace` is the index of the statement that opens it."""
+        body = range(statements[brace].offset, end)
+        if _JUMPS_OUT.search(self._code, body.start, end):
+            return
+        head = brace
+        while head and statements[head - 1].loops:
+            head -= 1
+        # An operand behind these may have been skipped.
+        if not any(one.text.endswith(("||", "?")) for one in statements[head:brace]):
+            statements[head:brace] = [replace(one, body=body) for one in statements[head:brace]]
 
     def _assembly(self) -> list[Statement]:
         """A reason holds up to the next label."""
