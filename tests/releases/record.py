@@ -15,11 +15,13 @@ from pathlib import Path
 
 import click
 
-from falconet import __version__, keys
+from falconet import __version__, image, keys
 from falconet.cli.main import falconet as commands
+from falconet.spec.files import parse_spec, spec_text
 
 SEED = bytes(range(48)).hex()
 MESSAGE = b"firmware 1.2.3\n"
+PASSPHRASE = "a public test passphrase"
 SCHEMES = ("falcon", "fndsa-2026-07")
 SIGNERS = ("binary64", "fixed")
 PROFILES = {
@@ -28,6 +30,8 @@ PROFILES = {
     "prefetch = true\ncode_cache = { lines = 64, line_bytes = 16 }\n",
     "own-m7": 'core = "cortex-m7"\nfpu = "double"\nram = "512 KiB"\nclock = "400 MHz"\n',
 }
+# The keys that add to the header.
+HARDENED = {"scheme": "falcon", "target": "host", "hardening": "faults", "yield_hook": True}
 # Each is exported, which pins every kernel and knob.
 SPECS = {
     "bootloader": 'device = "own-m4.toml"\noperations = ["verify"]\noptimize = "size"\n'
@@ -38,11 +42,17 @@ SPECS = {
     "[budget]\ninstructions = 9000000\n",
     "host": 'target = "host"\nnist_api = true\ntesting = true\n',
     "hardware": 'target = "cortex-m4"\nsigner = "fixed"\nsampler = "external"\n',
+    "m0plus": 'device = "rp2040"\nsigner = "fixed"\nyield_hook = true\n',
+    "m3": 'target = "cortex-m3"\noptimize = "balanced"\nkeygen = "lean"\n',
+    "m33": 'device = "nrf5340"\noperations = ["verify"]\nhardening = "faults"\n'
+    '[kernels]\nverifier = { key = "pieces" }\n',
+    "m55": 'target = "cortex-m55"\nsigner = "fixed"\n[kernels]\nsigner = { tight = true }\n',
+    "rv32": 'device = "rp2350-riscv"\nsigner = "fixed"\n',
 }
 
 
 def interface():
-    """Every command with its flags, and every name of falconet.keys with its parameters."""
+    """Every command with its flags, and every name of the Python API with its parameters."""
 
     def flags(command, name):
         found = {name: sorted(flag for given in command.params for flag in given.opts)}
@@ -55,8 +65,8 @@ def interface():
         return list(inspect.signature(thing).parameters) if inspect.isroutine(thing) else []
 
     python = {}
-    for name in keys.__all__:
-        thing = getattr(keys, name)
+    public = {name: getattr(module, name) for module in (keys, image) for name in module.__all__}
+    for name, thing in public.items():
         python[name] = parameters(thing)
         if inspect.isclass(thing) and not issubclass(thing, Exception):
             members = (member for member in inspect.getmembers(thing) if member[0][0] != "_")
@@ -83,15 +93,27 @@ def record(out, work):
         key = out / f"{scheme}.key"
         run("keygen", "--scheme", scheme, "--seed", SEED, "--out", key)
         run("key", "prepare", key, "--out", out / f"{scheme}.prepared")
-        image = run("image", "sign", "--key", key, "--seed", SEED, "unsigned.bin")
-        (out / f"{scheme}.image").write_bytes(image)
+        for kind, flags in (("image", ()), ("digest-image", ("--digest",))):
+            signed = run("image", "sign", "--key", key, "--seed", SEED, *flags, "unsigned.bin")
+            (out / f"{scheme}.{kind}").write_bytes(signed)
         for signer in SIGNERS:
             stem, choice = f"{scheme}-{signer}", ("--signer", signer)
             run("key", "expand", key, *choice, "--out", out / f"{stem}.expanded")
             signature = run("sign", "--key", key, "--seed", SEED, *choice, out / "message.bin")
             (out / f"{stem}.sig").write_bytes(signature)
         (work / f"{scheme}.toml").write_text(f'scheme = "{scheme}"\ntarget = "host"\n')
-        shutil.copy(export(scheme, "make") / "include/falconet.h", out / f"{scheme}.h.txt")
+        headers = export(scheme, "psa") / "include"
+        shutil.copy(headers / "falconet.h", out / f"{scheme}.h.txt")
+        shutil.copy(headers / "falconet_psa.h", out / f"{scheme}.psa.txt")
+        shutil.copy(export(scheme, "rust") / "tests/api.rs", out / f"{scheme}.rs.txt")
+
+    (work / "hardened.toml").write_text(spec_text(parse_spec(HARDENED)))
+    shutil.copy(export("hardened", "make") / "include/falconet.h", out / "hardened.h.txt")
+
+    (work / "passphrase.txt").write_text(PASSPHRASE)
+    for encoding in ("falconet", "pem"):
+        locked = ("--encoding", encoding, "--new-passphrase-file", "passphrase.txt")
+        run("key", "convert", out / "falcon.key", *locked, "--out", out / f"{encoding}.encrypted")
 
     for name, text in PROFILES.items():
         for folder in (work, out):

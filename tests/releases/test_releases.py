@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from keys.tool import SCHEMES, SEED, falconet
-from releases.record import PROFILES, SIGNERS, interface
+from releases.record import HARDENED, PASSPHRASE, PROFILES, SIGNERS, interface
 
 from falconet.emit.library_files import public_headers
 from falconet.keys import SecretKey, load_public_key, load_secret_key
@@ -20,9 +20,9 @@ from falconet.plan.planner import plan_library
 from falconet.report.points import Report
 from falconet.spec.files import load_spec, parse_spec, spec_text
 from support.builds import STRICT, build
+from support.exports import export, run
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/interface.json"))
-PINNED = [path for release in RELEASES for path in sorted(release.glob("*.spec.toml"))]
 # A later version may need another amount of working memory.
 MAY_CHANGE = re.compile(r"FALCONET_(VERSION|\w+_(WORK|STACK)_BYTES\w*)")
 
@@ -32,8 +32,20 @@ def release(request):
     return request.param
 
 
+def each_stored(*patterns):
+    """Gives a test the `path` of each such file, from those releases that have its format."""
+    paths = sorted(path for release in RELEASES for one in patterns for path in release.glob(one))
+    assert paths, patterns
+    return pytest.mark.parametrize("path", paths, ids=lambda p: f"{p.parent.name}-{p.stem}")
+
+
 def macros(header):
-    return dict(re.findall(r"^#define (\w+) (.+)$", header, re.MULTILINE))
+    return dict(re.findall(r"^#define (\w+)(\W.+)$", header.replace("\\\n", ""), re.MULTILINE))
+
+
+def assert_macros_stay(old, new):
+    assert old.keys() <= new.keys()
+    assert [name for name in old if old[name] != new[name] and not MAY_CHANGE.fullmatch(name)] == []
 
 
 def missing_fields(old, new, path=""):
@@ -46,9 +58,8 @@ def missing_fields(old, new, path=""):
     return [f"{path}.{key}" for key in old if key not in new] + [f for one in inner for f in one]
 
 
-def test_the_first_release_is_stored():
-    assert "0.1.0" in [path.name for path in RELEASES]
-    assert len(PINNED) >= 6
+def test_every_release_is_stored():
+    assert {"0.1.0", "0.2.0"} <= {path.name for path in RELEASES}
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)
@@ -79,7 +90,40 @@ def test_prepared_keys_and_signed_images_open(release, scheme):
     falconet("image", "verify", "--key", release / f"{scheme}.pub", image)
 
 
-@pytest.mark.parametrize("path", PINNED, ids=lambda path: f"{path.parent.name}-{path.stem}")
+@each_stored("*.digest-image")
+def test_images_with_a_signed_digest_open(path):
+    falconet("image", "verify", "--key", path.with_suffix(".pub"), path)
+
+
+@each_stored("*.encrypted")
+def test_encrypted_keys_open(path):
+    key = load_secret_key(path, passphrase=PASSPHRASE)
+
+    assert key == load_secret_key(path.with_name("falcon.key"))
+    assert b"ENCRYPTED" in path.read_bytes()
+
+
+@each_stored("*.psa.txt")
+def test_the_psa_identifiers_stay(path, tmp_path):
+    export("psa", tmp_path, scheme=path.name.partition(".")[0])
+
+    old, new = macros(path.read_text()), macros((tmp_path / "include/falconet_psa.h").read_text())
+    assert "FALCONET_PSA_ALG" in old
+    assert_macros_stay(old, new)
+
+
+@pytest.mark.long
+@each_stored("*.rs.txt")
+def test_a_program_written_against_its_crate_builds_and_runs(path, tmp_path):
+    export("rust", tmp_path, scheme=path.name.partition(".")[0])
+    (tmp_path / "tests/old.rs").write_text(path.read_text())
+
+    tested = run("cargo", "test", "--test", "old", cwd=tmp_path)
+
+    assert f"ok. {path.read_text().count('#[test]')} passed" in tested
+
+
+@each_stored("*.spec.toml")
 def test_a_pinned_spec_keeps_its_keys_and_its_kernels(path):
     stored = tomllib.loads(path.read_text())
 
@@ -95,7 +139,7 @@ def test_a_pinned_spec_keeps_its_keys_and_its_kernels(path):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("path", PINNED, ids=lambda path: f"{path.parent.name}-{path.stem}")
+@each_stored("*.spec.toml")
 def test_a_pinned_spec_builds(path, tmp_path):
     falconet("build", path, "--out", tmp_path)
 
@@ -121,11 +165,11 @@ def test_an_export_is_updated_in_place_and_its_edits_are_still_found(release, tm
     for folder in (old, edited):
         zipfile.ZipFile(release / "export.zip").extractall(folder)
     (edited / "include/falconet.h").write_text("mine")
-    export = ["export", release / "bootloader.spec.toml", "--sdk", "cmake", "--no-measure", "--out"]
+    command = ["export", release / "bootloader.spec.toml", "--sdk", "cmake", "--no-measure", "--out"]
 
-    falconet(*export, fresh)
-    falconet(*export, old)
-    falconet(*export, edited, status=2, says="include/falconet.h")
+    falconet(*command, fresh)
+    falconet(*command, old)
+    falconet(*command, edited, status=2, says="include/falconet.h")
 
     def files(folder):
         return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
@@ -164,12 +208,13 @@ def test_commands_flags_and_python_names_stay(release):
         assert today["python"][name][: len(parameters)] == parameters, name
 
 
-@pytest.mark.parametrize("scheme", SCHEMES)
-def test_the_header_keeps_every_macro_status_and_prototype(release, scheme, tmp_path):
-    stored = (release / f"{scheme}.h.txt").read_text()
-    today = public_headers(plan_library(parse_spec({"scheme": scheme, "target": "host"})))
+@each_stored(*(f"{name}.h.txt" for name in (*SCHEMES, "hardened")))
+def test_the_header_keeps_every_macro_status_and_prototype(path, tmp_path):
+    stored, name = path.read_text(), path.name.partition(".")[0]
+    keys = HARDENED if name == "hardened" else {"scheme": name, "target": "host"}
+    today = public_headers(plan_library(parse_spec(keys)))
     statuses = re.findall(r"^    (FALCONET_\w+) = (\d+)", stored, re.MULTILINE)
-    prototypes = re.findall(r"^falconet_status \w+\([^;]*;", stored, re.MULTILINE)
+    prototypes = re.findall(r"^(?:falconet_status|uint32_t|void) \w+\([^;]*;", stored, re.MULTILINE)
     # Taking its address shows that a function is declared, and declaring it again that its type
     # is the same.
     lines = [
@@ -184,13 +229,13 @@ def test_the_header_keeps_every_macro_status_and_prototype(release, scheme, tmp_
 
     old, new = macros(stored), macros(today["falconet.h"])
     assert min(len(statuses), len(prototypes), len(old)) > 20
-    assert old.keys() <= new.keys()
-    assert [name for name in old if old[name] != new[name] and not MAY_CHANGE.fullmatch(name)] == []
+    assert_macros_stay(old, new)
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)
-def test_a_program_written_against_its_header_builds_and_runs(release, scheme, tmp_path):
-    folder, program = build(scheme=scheme), release / "program.c"
+@each_stored("program.c")
+def test_a_program_written_against_its_header_builds_and_runs(path, scheme, tmp_path):
+    folder, program, release = build(scheme=scheme), path, path.parent
     old = tmp_path / "old"
     old.mkdir()
     (old / "falconet.h").write_bytes((release / f"{scheme}.h.txt").read_bytes())
