@@ -137,7 +137,8 @@ def test_a_leak_on_each_rare_path_is_caught(folder_of, name):
 
     verdicts = verdicts_with(folder, *plants)
 
-    assert failed(verdicts) == {"constant-time"}
+    # A leak that meets only even secrets leaves its own branch untracked.
+    assert failed(verdicts) - {"coverage"} == {"constant-time"}
     assert {f.function for f in verdicts["constant-time"].findings} == {f"leak_{m}" for m in misses}
 
 
@@ -233,6 +234,7 @@ def test_a_reason_holds_for_one_statement():
     why = "/*\n * Untracked: It is\n * rare.\n */"
 
     assert reasons_in("a.c", f"{why} a = ';'; return 0; b();") == ["a = ;", "return 0;"]
+    assert reasons_in("a.c", f"{why} t a = {{{{b}}, c}}; d();") == ["t a = {{b}, c};"]
     assert reasons_in("a.c", f"{why} a(); return b[c];") == ["a();"]
     assert reasons_in("a.c", f"{why} if (f(a)) return 0;") == ["if (f(a))"]
     assert reasons_in("a.c", f"{why} void f(int a) {{ g(a); }}") == ["void f(int a) {"]

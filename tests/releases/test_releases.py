@@ -165,7 +165,14 @@ def test_an_export_is_updated_in_place_and_its_edits_are_still_found(release, tm
     for folder in (old, edited):
         zipfile.ZipFile(release / "export.zip").extractall(folder)
     (edited / "include/falconet.h").write_text("mine")
-    command = ["export", release / "bootloader.spec.toml", "--sdk", "cmake", "--no-measure", "--out"]
+    command = [
+        "export",
+        release / "bootloader.spec.toml",
+        "--sdk",
+        "cmake",
+        "--no-measure",
+        "--out",
+    ]
 
     falconet(*command, fresh)
     falconet(*command, old)

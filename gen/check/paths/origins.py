@@ -1,5 +1,6 @@
 """Which statements of the library's source an instruction came from, by the DWARF debug lines."""
 
+import math
 import os
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -36,15 +37,18 @@ def origins_of(program: Path, addresses: Iterable[int], sources: Mapping[str, st
     def within(start: int, end: int) -> list[int]:
         return wanted[bisect_left(wanted, start) : bisect_right(wanted, end - 1)]
 
+    sequences: list[list[Span]] = []
     try:
         for lines, calls in _units(program, sources):
-            for start, end, position in lines:
-                own |= dict.fromkeys(within(start, end), position)
+            sequences += lines
             for start, end, position in calls:
                 for address in within(start, end):
                     callers[address].insert(0, position)
     except (ELFError, DWARFError, ConstructError, LookupError, NotImplementedError):
         return {}
+    for sequence in _linked(sequences):
+        for start, end, position in sequence:
+            own |= dict.fromkeys(within(start, end), position)
 
     chains = {address: (position, *callers[address]) for address, position in own.items()}
     positions = {position for chain in chains.values() for position in chain}
@@ -62,7 +66,20 @@ def origins_of(program: Path, addresses: Iterable[int], sources: Mapping[str, st
     }
 
 
-def _units(program: Path, known: Iterable[str]) -> Iterator[tuple[Iterator[Span], Iterator[Span]]]:
+def _linked(sequences: Sequence[list[Span]]) -> list[list[Span]]:
+    """The linker moves the lines of a function that it has dropped to address 0.
+
+    Real code may start there too. Its sequence is the longest that ends before all others start.
+    """
+    placed = [sequence for sequence in sequences if sequence[0][0] != 0]
+    room = min((sequence[0][0] for sequence in placed), default=math.inf)
+    fitting = [one for one in sequences if one[0][0] == 0 and one[-1][1] <= room]
+    return placed + sorted(fitting, key=lambda sequence: sequence[-1][1])[-1:]
+
+
+def _units(
+    program: Path, known: Iterable[str]
+) -> Iterator[tuple[Iterator[list[Span]], Iterator[Span]]]:
     """For each unit that names one of the known files: its lines, and its inlined calls."""
     elf = ELFFile(BytesIO(program.read_bytes()))
     if not elf.has_dwarf_info(strict=True):
@@ -79,15 +96,16 @@ def _units(program: Path, known: Iterable[str]) -> Iterator[tuple[Iterator[Span]
             yield _lines(table, names), _inlined_calls(dwarf, unit, names)
 
 
-def _lines(table: Any, names: Sequence[str]) -> Iterator[Span]:
+def _lines(table: Any, names: Sequence[str]) -> Iterator[list[Span]]:
+    """In sequences, each of which covers one section of code."""
     rows = [entry.state for entry in table.get_entries() if entry.state]
-    first = rows[0].address if rows else 0
+    spans: list[Span] = []
     for row, following in pairwise(rows):
-        if row.end_sequence:
-            first = following.address
-        # The linker moves the lines of a function that it has dropped to address 0.
-        elif first != 0:
-            yield row.address, following.address, (names[row.file], row.line, row.column)
+        if not row.end_sequence:
+            spans.append((row.address, following.address, (names[row.file], row.line, row.column)))
+            if following.end_sequence:
+                yield spans
+                spans = []
 
 
 def _inlined_calls(dwarf: Any, unit: Any, names: Sequence[str]) -> Iterator[Span]:

@@ -81,7 +81,11 @@ class SourceFile:
             if word.endswith("("):
                 opened.append(word[:-1].strip())
                 continue
-            if word == ")" and not (opened and opened.pop()):
+            # An initialiser's braces group like parentheses.
+            if word == "{" and (opened or self._code[start : token.start()].rstrip().endswith("=")):
+                opened.append("")
+                continue
+            if (word == ")" or (word == "}" and opened)) and not (opened and opened.pop()):
                 continue
             line, text, reason = self._piece(start, token.end())
             if word == "{" and not blocks and (name := _DEFINED.search(text)):

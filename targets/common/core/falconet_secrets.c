@@ -44,11 +44,13 @@ void falconet_copy(void *to, const void *from, size_t length)
 FALCONET_NOINLINE void falconet_wipe(void *memory, size_t length)
 {
     uint8_t *next = memory;
-    for (; FALCONET_YIELDS && length > WIPED_AT_ONCE; length -= WIPED_AT_ONCE) {
+#if FALCONET_YIELDS
+    for (; length > WIPED_AT_ONCE; length -= WIPED_AT_ONCE) {
         FALCONET_YIELD();
         memset(next, 0, WIPED_AT_ONCE);
         next += WIPED_AT_ONCE;
     }
+#endif
     memset(next, 0, length);
     falconet_reuse(memory);
 }

@@ -60,8 +60,10 @@ void falconet_shake_squeeze(falconet_shake *shake, void *output, size_t length)
             /* Untracked: Falcon never squeezes more than one block with this function. */
             falconet_shake_next_block(shake);
         }
-        size_t left = FALCONET_SHAKE_RATE - shake->offset;
-        size_t taken = length < left ? length : left;
+        size_t taken = FALCONET_SHAKE_RATE - shake->offset;
+        if (taken > length) {
+            taken = length;
+        }
         falconet_copy(next, shake->block.bytes + shake->offset, taken);
         shake->offset += (uint32_t)taken;
         next += taken;

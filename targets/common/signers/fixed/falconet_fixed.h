@@ -61,6 +61,7 @@ FALCONET_INLINE falconet_fixed falconet_fixed_of(int32_t integer, uint64_t unit)
     if ((uint32_t)unit == 0) {
         return (uint64_t)((uint32_t)integer * (uint32_t)(unit >> 32)) << 32;
     }
+    /* Untracked: An unoptimised build keeps this even where the low word of the unit is 0. */
     return falconet_mul_low64((uint64_t)(int64_t)integer, unit);
 }
 

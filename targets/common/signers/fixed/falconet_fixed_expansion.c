@@ -81,6 +81,7 @@ falconet_status falconet_signer_attempt_expanded(falconet_signing *signing,
     falconet_fixed_ffsampling_state state;
     falconet_status status = falconet_leaf_sampler_start(&state.sampler, &signing->random);
     if (status != FALCONET_OK) {
+        /* Untracked: Only an external sampler can fail to start, and its stand-in never does. */
         return status;
     }
     state.length = 0;
@@ -109,6 +110,7 @@ falconet_status falconet_signer_attempt_expanded(falconet_signing *signing,
     stored_quarter(&state, t, expansion, FALCONET_Z0_LOWER);
     status = falconet_leaf_sampler_end(&state.sampler);
     if (status != FALCONET_OK) {
+        /* Untracked: The limit on trials is reached with a probability below 2^-180. */
         return status;
     }
 

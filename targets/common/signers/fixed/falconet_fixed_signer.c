@@ -273,6 +273,7 @@ static FALCONET_NOINLINE falconet_status attempt_opened(falconet_signing *signin
     falconet_fixed_area *area = area_of(&attempt);
     falconet_status status = falconet_leaf_sampler_start(&attempt.state.sampler, &signing->random);
     if (status != FALCONET_OK) {
+        /* Untracked: Only an external sampler can fail to start, and its stand-in never does. */
         return status;
     }
     prepare_fractions(area, &signing->point.c, sk);
