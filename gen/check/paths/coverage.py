@@ -154,9 +154,9 @@ class _Reasons:
         """Some must have run, though a vectorised form keeps no debug line of them."""
         call = None
         for one in reversed(statements):
+            body = (s for s in self._reached if s.offset in one.body and s.file == one.file)
             if one not in self._reached and (
-                (one.always and call in self._reached)
-                or any(s.file == one.file and s.offset in one.body for s in self._reached)
+                (one.always and call in self._reached) or (one.body and any(body))
             ):
                 self._begun.add(one)
                 self._reached.add(one)
