@@ -4,6 +4,7 @@ The self-test would stop every one of these bugs first, so the builds here do no
 """
 
 import re
+import subprocess
 from contextlib import contextmanager
 
 import pytest
@@ -11,10 +12,13 @@ import pytest
 from falconet.build.folder import BuildFolder
 from falconet.build.toolchain import Toolchain
 from falconet.check.sampler import sampler_verdicts
+from falconet.check.sampler.programs import _probe_sources
+from falconet.emit.library_files import library_sources, public_headers
 from falconet.errors import CheckError, InputError
+from falconet.files import write_texts
 from falconet.plan.planner import plan_library
 from falconet.tables.gaussian import base_table
-from support.builds import FNDSA, build, spec_of
+from support.builds import FNDSA, STRICT, build, spec_of
 from support.cpu import needs_avx2
 
 pytestmark = pytest.mark.xdist_group("sampler")
@@ -200,6 +204,14 @@ def assert_only_the_rate_shows_it(folder, *bug):
         r"At width (\S+), (\S+)%", found["sampler-acceptance"][0].message
     ).groups()
     assert float(rate) / float(width) == pytest.approx(82 / 1.8205, rel=0.01)
+
+
+@pytest.mark.parametrize("scheme", ["falcon", FNDSA])
+def test_the_probe_compiles_with_an_external_sampler(tmp_path, scheme):
+    plan = plan_library(spec_of(scheme=scheme, degree=16, signer="fixed", sampler="external"))
+    write_texts(tmp_path, public_headers(plan) | library_sources(plan) | _probe_sources(plan))
+
+    subprocess.run(["cc", *STRICT, "-fsyntax-only", "probe.c"], cwd=tmp_path, check=True)
 
 
 def test_a_rate_that_depends_on_the_width(toy):

@@ -7,7 +7,7 @@ import platform
 from pathlib import Path
 
 from falconet.build.folder import BuildFolder
-from falconet.build.helpers import SHARED, helper_program
+from falconet.build.helpers import SHARED, helper_program, included_by
 from falconet.build.toolchain import whole_archive
 from falconet.check.sampler.probe import CALLS
 from falconet.emit.library_files import (
@@ -31,7 +31,11 @@ def _probe_sources(plan: Plan) -> dict[str, str]:
     name = "external" if plan.spec.sampler == "external" else plan.spec.signer
     signer = (HERE / "signers" / f"{name}.h").read_text(encoding="utf-8")
     probe = (HERE / "probe.c").read_text(encoding="utf-8").replace(SIGNER_LINE, signer)
-    return {"probe.c": with_prefix(probe, plan.spec.prefix)}
+    files = {"probe.c": probe}
+    for header in included_by(signer):
+        if (shared := HERE / "signers" / header).is_file():
+            files[header] = shared.read_text(encoding="utf-8")
+    return {name: with_prefix(text, plan.spec.prefix) for name, text in files.items()}
 
 
 def link_with_build(folder: BuildFolder, scratch: Path) -> Path:

@@ -1,5 +1,6 @@
 /* How the probe draws one sample from the software that stands in for an external sampler. */
 #include "falconet.h"
+#include "fixed_base_sample.h"
 
 /* 0 if the sampler gave up. It gives samples in pairs, of which this takes the second. */
 static int probe_one_sample(int32_t *sample, falconet_random *random, const probe_case *asked)
