@@ -73,6 +73,8 @@ def outline(spec: Spec, kernel: str) -> Outline | None:
         parts = kernel_parts(spec, {kernel: choose_kernels(spec)[kernel]})
     except InputError:
         return None
+    # The portable C is the same for all knobs, and may have headers that the assembly replaces.
+    parts = [part for part in parts if not part.only_portable_c]
     frames = [f.stack_bytes for part in parts if part.assembly for f in part.assembly.functions]
     digest = hashlib.sha256(repr(render_parts(parts)).encode()).hexdigest()
     return Outline(digest, max(frames, default=None))

@@ -7,6 +7,7 @@ import pytest
 from falconet.errors import InputError
 from falconet.explore import space
 from falconet.explore.budget import Limits, limits_of
+from falconet.explore.trials import outline
 from falconet.plan.planner import plan_library
 from falconet.spec.files import parse_spec
 
@@ -19,6 +20,16 @@ def spec_of(**keys):
 def approaches(**keys):
     plans = map(plan_library, space.approaches(spec_of(**keys)))
     return [(plan.spec.signer, plan.uses_fpu_arithmetic) for plan in plans]
+
+
+@pytest.mark.parametrize("target", ["cortex-m4", "cortex-m7-fpu", "host"])
+def test_a_search_tells_each_kind_of_binary64_apart(target):
+    spec = spec_of(target=target, operations=["sign"])
+    variants = ["c", *["compact"] * (target != "host"), *["native"] * (target != "cortex-m4")]
+
+    outlines = [outline(space.with_pins(spec, {"binary64": one}), "binary64") for one in variants]
+
+    assert len({one.digest for one in outlines}) == len(variants)
 
 
 def test_the_signer_changes_only_if_the_spec_says_any():
