@@ -10,7 +10,8 @@ static uint64_t rotate_lane(uint64_t lane, unsigned count)
     return falconet_shift_left64(lane, count) | falconet_shift_right64(lane, 64 - count);
 }
 
-FALCONET_PORTABLE(void, falconet_keccak_f)(uint64_t state[25])
+/* Inlined, its frame would be added to each of several nested callers. */
+FALCONET_PORTABLE(FALCONET_NOINLINE void, falconet_keccak_f)(uint64_t state[25])
 {
     for (unsigned round = 0; round < FALCONET_KECCAK_ROUNDS; round++) {
         /* Theta. The ends of `parity` repeat columns 4 and 0, so that no index wraps. */

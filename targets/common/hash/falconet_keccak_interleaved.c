@@ -67,7 +67,8 @@ static FALCONET_NOINLINE void keccak_round(keccak_lane to[25], const keccak_lane
     KECCAK_HALF_ROW(4, 1);
 }
 
-FALCONET_PORTABLE(void, falconet_keccak_f)(uint64_t state[25])
+/* Inlined, its frame would be added to each of several nested callers. */
+FALCONET_PORTABLE(FALCONET_NOINLINE void, falconet_keccak_f)(uint64_t state[25])
 {
     keccak_lane copy[25];
     keccak_lane *from = (keccak_lane *)state;

@@ -51,7 +51,8 @@ static FALCONET_NOINLINE void keccak_round(uint64_t to[25], const uint64_t from[
     KECCAK_ROW(4);
 }
 
-FALCONET_PORTABLE(void, falconet_keccak_f)(uint64_t state[25])
+/* Inlined, its frame would be added to each of several nested callers. */
+FALCONET_PORTABLE(FALCONET_NOINLINE void, falconet_keccak_f)(uint64_t state[25])
 {
     uint64_t copy[25];
     for (size_t round = 0; round < FALCONET_KECCAK_ROUNDS; round += 2) {
