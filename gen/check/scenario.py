@@ -208,6 +208,10 @@ class Scenario:
         for kind, length in DIGEST_BYTES.items():
             for digest in (_cut(message, 0, length - 1), _cut(message, 0, length + 1)):
                 sign("sign_with_mode", digest, Mode(kind), sk, seed, expect=Status.DIGEST_LENGTH)
+        stream = output("the stream", self.sizes.stream, aligned=True)
+        (stream,) = self.call("sign_init", stream, Mode(Input.SHA256), sk, seed)
+        too_long = given(message.name, message.data[:33], secret=True)
+        self.call("sign_update", stream, too_long, expect=Status.DIGEST_LENGTH)
         for mode, status in (
             (Mode(Input.MU, b"context"), Status.MODE),
             (Mode(context=bytes(256)), Status.CONTEXT_LENGTH),

@@ -46,7 +46,8 @@ def link_with_build(folder: BuildFolder, scratch: Path) -> Path:
     """
     plan, toolchain = folder.plan, folder.toolchain
     firmware = firmware_sources(plan)
-    files = _probe_sources(plan) | firmware["hooks"] | firmware["probe"]
+    hooks = {name: (folder.path / name).read_text(encoding="utf-8") for name in firmware["hooks"]}
+    files = _probe_sources(plan) | hooks | firmware["probe"]
     write_texts(scratch, files)
     objects = {scratch / name: scratch / f"{name}.o" for name in files if name.endswith(".c")}
     for source, output in objects.items():

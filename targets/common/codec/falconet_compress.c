@@ -66,6 +66,7 @@ FALCONET_PORTABLE(size_t, falconet_encode_body)
         body[length++] = (uint8_t)falconet_bits_take(&queue, 8);
     }
     while (FALCONET_BODY_IS_PADDED && length < FALCONET_BODY_BYTES) {
+        /* Untracked: Only the padded format is filled up. */
         body[length++] = 0;
     }
     return length;

@@ -97,7 +97,8 @@ FALCONET_PORTABLE(void, falconet_big_subtract_shifted)
         return;
     }
     size_t reached = a->length - skipped;
-    size_t rows = b->length < reached ? b->length : reached;
+    size_t held = b->length;
+    size_t rows = held < reached ? held : reached;
     falconet_big_subtract_rows(falconet_big_row(a, skipped), b->words, falconet_big_degree(a),
                                factor, rows, reached - rows);
 }

@@ -133,7 +133,8 @@ static void lift(const falconet_big_poly *lifted, const falconet_big_poly *deepe
 static void pack_solution(falconet_big_poly *solution, size_t length, uint32_t *pool)
 {
     for (falconet_big_poly *a = solution; a < solution + FALCONET_NTRUSOLVE_CARRIED; a++) {
-        a->length = a->length < length ? a->length : length;
+        size_t held = a->length;
+        a->length = held < length ? held : length;
         FALCONET_YIELD();
         memmove(pool, a->words, (a->length << a->logn) * sizeof(uint32_t));
         a->words = pool;
