@@ -81,9 +81,12 @@ FALCONET_PORTABLE(void, falconet_big_subtract_rows)
             owed = subtract_word(&target[at], word, factor, owed);
             at += degree;
         } while (at < source_end);
-        for (word = falconet_big_sign(word) >> 1; at < target_end; at += degree) {
+        word = falconet_big_sign(word) >> 1;
+        while (at < target_end) {
             /* Untracked: At the lean solver's sizes, the source reaches to the target's end. */
             owed = subtract_word(&target[at], word, factor, owed);
+            /* Untracked: At the lean solver's sizes, the source reaches to the target's end. */
+            at += degree;
         }
     }
 }
