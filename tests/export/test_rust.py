@@ -1,20 +1,11 @@
-"""The crate under the real Cargo, and a Thumb program with it on QEMU."""
+"""The crate under the real Cargo, and firmware with it on QEMU."""
 
 import re
 import tomllib
 
 import pytest
 
-from support.exports import (
-    LINK_FLAGS,
-    M4_FLAGS,
-    VERIFIER,
-    board_files,
-    export,
-    run,
-    status_on_qemu,
-    write,
-)
+from support.exports import VERIFIER, export, link_for_core, run, status_on_qemu, write
 
 FNDSA = "fndsa-2026-07"
 TOY = {"target": "host", "degree": 16, "c_only": True}
@@ -131,19 +122,14 @@ def test_its_tests_and_examples_pass_and_it_is_clean(tmp_path, built, keys):
 
 @pytest.mark.long
 @pytest.mark.xdist_group("rust")
-@pytest.mark.parametrize(
-    ("core", "flags"),
-    [("cortex-m4", M4_FLAGS), ("cortex-m33", ("-mcpu=cortex-m33", "-mfloat-abi=hard"))],
-)
-def test_a_thumb_program_runs_by_the_readmes_steps(tmp_path, built, core, flags):
+@pytest.mark.parametrize("core", ["cortex-m4", "cortex-m33", "cortex-m0plus", "rv32imc"])
+def test_firmware_runs_by_the_readmes_steps(tmp_path, built, core):
     export("rust", tmp_path / "falconet", target=core, signer="fixed", keygen="lean")
-    write(tmp_path, board_files(core) | {"Cargo.toml": MANIFEST, "firmware.rs": FIRMWARE})
+    write(tmp_path, {"Cargo.toml": MANIFEST, "firmware.rs": FIRMWARE})
     target = re.search(r"--target ([\w.-]+)", (tmp_path / "falconet/README.md").read_text())[1]
 
     cargo = ["/usr/bin/cargo", "build", "--release", "-Zbuild-std=core", "--target", target]
     run(*cargo, cwd=tmp_path, CARGO_TARGET_DIR=built / "debian", **DEBIAN)
     archive = built / "debian" / target / "release/libfirmware.a"
-    link = ["arm-none-eabi-gcc", *flags, *LINK_FLAGS, "-Tboard.ld", "board.c", archive]
-    run(*link, "-o", "app.elf", cwd=tmp_path)
 
-    assert status_on_qemu(tmp_path / "app.elf", core) == 42
+    assert status_on_qemu(link_for_core(tmp_path, core, archive), core) == 42

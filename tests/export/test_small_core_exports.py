@@ -10,11 +10,10 @@ from falconet.export.folder import C_SDKS, export_files, plan_export
 from falconet.spec.cores import cores
 from falconet.spec.files import spec_text
 from support.exports import (
-    LINK_FLAGS,
     VERIFIER,
     WARNINGS,
-    board_files,
     export,
+    link_for_core,
     run,
     self_tests,
     spec_of,
@@ -25,15 +24,6 @@ from support.exports import (
 SMALL_CORES = ("cortex-m3", "cortex-m0plus", "rv32imc")
 SIGNER = {"degree": 16, "signer": "fixed", "operations": ["sign"], "optimize": "size"}
 LONG = pytest.mark.long
-
-
-def link(folder, target, *arguments):
-    core = cores()[target]
-    write(folder, board_files(target))
-    bare = [*core.freestanding_flags, "-nostdlib"] if core.freestanding_flags else []
-    flags = [*core.flags, *bare, *WARNINGS, *LINK_FLAGS, "-Tboard.ld"]
-    run(core.tools.gcc, *flags, "board.c", *arguments, "-o", "app.elf", cwd=folder)
-    return folder / "app.elf"
 
 
 def command_line(tmp_path, keys, *options):
@@ -49,7 +39,9 @@ def test_the_makefile_builds_with_its_own_flags(tmp_path, target):
 
     run("make", "-C", "falconet", cwd=tmp_path)
 
-    program = link(tmp_path, target, "-Ifalconet/include", "main.c", "falconet/build/libfalconet.a")
+    program = link_for_core(
+        tmp_path, target, "-Ifalconet/include", "main.c", "falconet/build/libfalconet.a"
+    )
     assert status_on_qemu(program, target) == 0
 
 
@@ -64,7 +56,9 @@ def test_the_single_file_builds_as_its_readme_says(tmp_path, target):
     run(*command.split(), *WARNINGS, cwd=tmp_path)
 
     main = ["-I.", "examples/falconet_run_self_test.c"]
-    assert status_on_qemu(link(tmp_path, target, *main, *tmp_path.glob("*.o")), target) == 0
+    assert (
+        status_on_qemu(link_for_core(tmp_path, target, *main, *tmp_path.glob("*.o")), target) == 0
+    )
 
 
 @pytest.mark.parametrize("target", [*SMALL_CORES[:2], pytest.param("rv32imc", marks=LONG)])
@@ -83,7 +77,7 @@ def test_c_only_chooses_safe_arithmetic_for_the_compilers_core(tmp_path, target)
     assert "\tmul" in code
     assert not re.search(r"\t[us]m(ull|lal)", code)
     main = ["-I.", "examples/falconet_run_self_test.c"]
-    assert status_on_qemu(link(tmp_path, target, *main, "falconet.o"), target) == 0
+    assert status_on_qemu(link_for_core(tmp_path, target, *main, "falconet.o"), target) == 0
 
 
 @pytest.mark.parametrize(
@@ -140,7 +134,9 @@ def test_the_benchmark_reads_mcycle(tmp_path):
         int main(void) { return (int)falconet_benchmark(falconet_board_print); }
     """
     write(tmp_path, {"main.c": main})
-    program = link(tmp_path, "rv32imc", "-O1", "-Iout", "main.c", *tmp_path.glob("out/*.[cS]"))
+    program = link_for_core(
+        tmp_path, "rv32imc", "-O1", "-Iout", "main.c", *tmp_path.glob("out/*.[cS]")
+    )
 
     done = subprocess.run(
         [*cores()["rv32imc"].qemu_command, program], capture_output=True, text=True, timeout=600

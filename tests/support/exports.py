@@ -7,7 +7,7 @@ import subprocess
 from falconet.emit.library_files import firmware_sources
 from falconet.export.folder import export_files, plan_export, write_export
 from falconet.plan.planner import plan_library
-from falconet.spec.cores import cores_by_cpu
+from falconet.spec.cores import cores, cores_by_cpu
 from falconet.spec.files import parse_spec
 
 VERIFIER = {"operations": ["verify"]}
@@ -107,4 +107,14 @@ def link_for_board(folder, *arguments, core=M4_FLAGS):
     write(folder, board_files())
     command = ["arm-none-eabi-gcc", *core, *WARNINGS, *LINK_FLAGS, "-Tboard.ld", "board.c"]
     run(*command, *arguments, "-o", "app.elf", cwd=folder)
+    return folder / "app.elf"
+
+
+def link_for_core(folder, target, *arguments):
+    """The same for any core, with its own compiler and flags."""
+    core = cores()[target]
+    write(folder, board_files(target))
+    bare = [*core.freestanding_flags, "-nostdlib"] if core.freestanding_flags else []
+    flags = [*core.flags, *bare, *WARNINGS, *LINK_FLAGS, "-Tboard.ld"]
+    run(core.tools.gcc, *flags, "board.c", *arguments, "-o", "app.elf", cwd=folder)
     return folder / "app.elf"
