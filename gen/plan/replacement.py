@@ -28,6 +28,11 @@ class Prototype:
         names = re.findall(r"(\w+)(?:\[[^\]]*\])*(?:,|$)", self.parameters)
         return ", ".join(name for name in names if name != "void")
 
+    @property
+    def is_void(self) -> bool:
+        """An attribute may stand before the result's type."""
+        return self.result.split()[-1] == "void"
+
 
 @cache
 def replaceable_in(file: str) -> dict[str, Prototype]:
