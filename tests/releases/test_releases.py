@@ -115,7 +115,7 @@ def test_the_psa_identifiers_stay(path, tmp_path):
 @pytest.mark.long
 @each_stored("*.rs.txt")
 def test_a_program_written_against_its_crate_builds_and_runs(path, tmp_path):
-    export("rust", tmp_path, scheme=path.name.partition(".")[0])
+    export("rust", tmp_path, target="host", scheme=path.name.partition(".")[0])
     (tmp_path / "tests/old.rs").write_text(path.read_text())
 
     tested = run("cargo", "test", "--test", "old", cwd=tmp_path)

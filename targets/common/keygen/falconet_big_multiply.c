@@ -81,6 +81,7 @@ FALCONET_PORTABLE(void, falconet_big_subtract_rows)
             owed = subtract_word(&target[at], word, factor, owed);
             at += degree;
         } while (at < source_end);
+        /* Untracked: A compiler may move this into the loop below, which alone uses it. */
         word = falconet_big_sign(word) >> 1;
         while (at < target_end) {
             /* Untracked: At the lean solver's sizes, the source reaches to the target's end. */
