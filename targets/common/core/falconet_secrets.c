@@ -40,17 +40,29 @@ void falconet_copy(void *to, const void *from, size_t length)
     }
 }
 
-/* Inlined, a short memset would become word stores at any alignment. */
-FALCONET_NOINLINE void falconet_wipe(void *memory, size_t length)
-{
-    uint8_t *next = memory;
 #if FALCONET_YIELDS
+/* Apart, so that a short wipe computes no address that a skipped instruction could move. */
+static FALCONET_NOINLINE void wipe_in_pieces(uint8_t *next, size_t length)
+{
     for (; length > WIPED_AT_ONCE; length -= WIPED_AT_ONCE) {
         FALCONET_YIELD();
         memset(next, 0, WIPED_AT_ONCE);
         next += WIPED_AT_ONCE;
     }
-#endif
     memset(next, 0, length);
+    falconet_reuse(next);
+}
+#endif
+
+/* Inlined, a short memset would become word stores at any alignment. */
+FALCONET_NOINLINE void falconet_wipe(void *memory, size_t length)
+{
+#if FALCONET_YIELDS
+    if (length > WIPED_AT_ONCE) {
+        wipe_in_pieces(memory, length);
+        return;
+    }
+#endif
+    memset(memory, 0, length);
     falconet_reuse(memory);
 }

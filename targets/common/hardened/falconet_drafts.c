@@ -21,7 +21,8 @@ FALCONET_SEALED falconet_status falconet_signature_status(const falconet_sign_re
                                                           const falconet_sign_record *second)
 {
     falconet_status status = falconet_sign_status(first, second);
-    if (status == FALCONET_OK && second->sig[0] != FALCONET_SIGNATURE_HEADER) {
+    if (status == FALCONET_OK &&
+        (second->sig[0] != FALCONET_SIGNATURE_HEADER || *second->sig_len == 0)) {
         return FALCONET_ERROR_FAULT;
     }
     return status;

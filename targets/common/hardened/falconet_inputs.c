@@ -5,6 +5,8 @@
 #include "falconet_yield.h"
 
 #define MOST_CONTEXT_BYTES 255
+/* Not 0: after a skip, a stray jump to some return could pass a sum of 0 off as FALCONET_OK. */
+#define FIRST_SUM 0xA5U
 
 FALCONET_SEALED uint32_t falconet_checksum(uint32_t sum, const uint8_t *bytes, size_t length)
 {
@@ -18,9 +20,9 @@ FALCONET_SEALED uint32_t falconet_checksum(uint32_t sum, const uint8_t *bytes, s
 static uint32_t checksum_of_inputs(const falconet_sign_record *record)
 {
     const falconet_mode *mode = record->mode;
-    uint32_t sum = 0;
+    uint32_t sum = FIRST_SUM;
     if (mode != NULL) {
-        sum = (uint32_t)mode->input << 8 ^ (uint32_t)mode->context_len;
+        sum ^= (uint32_t)mode->input << 8 ^ (uint32_t)mode->context_len;
         /* The runs refuse any other context without reading it. */
         if (mode->context != NULL && mode->context_len <= MOST_CONTEXT_BYTES) {
             sum = falconet_checksum(sum, mode->context, mode->context_len);

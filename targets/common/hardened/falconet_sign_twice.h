@@ -59,7 +59,7 @@ uint32_t falconet_audit_inputs(falconet_sign_record *first, falconet_sign_record
 falconet_status falconet_sign_status(const falconet_sign_record *first,
                                      const falconet_sign_record *second);
 
-/* The same, but a success whose signature has since been wiped is a fault. */
+/* The same, but a success whose signature or length has since been wiped is a fault. */
 falconet_status falconet_signature_status(const falconet_sign_record *first,
                                           const falconet_sign_record *second);
 
@@ -117,11 +117,12 @@ FALCONET_INLINE falconet_status falconet_sign_twice(falconet_sign_run *once,
         once(first);
         once(second);
         (void)falconet_audit_inputs(first, second);
-        falconet_clean_after_signing();
     }
     falconet_release_draft(first, second);
     falconet_audit_release(first, second);
     falconet_wipe(first->draft, FALCONET_DRAFTS_BYTES);
+    /* Only now, since copying and comparing leave a draft's bytes in registers. */
+    falconet_clean_after_signing();
     falconet_status status = falconet_signature_status(first, second);
     return (falconet_status)(status | falconet_signature_status(first, second));
 }
