@@ -178,8 +178,8 @@ def observe_host(folder: BuildFolder, lines: Sequence[Line], evidence: Evidence)
     # Valgrind gives up on debug information that it cannot read, such as clang's DWARF 5. The
     # copy without it has the same code at the same addresses.
     bare = folder.home / "without-debug.so"
-    strip = [tools.require("objcopy"), "--strip-debug", folder.program("whole"), bare]
-    tools.run(strip, what="Copying the library for Valgrind")
+    strip = [tools.require("objcopy"), "--strip-debug"]
+    tools.run([*strip, folder.program("whole"), bare], what="Copying the library for Valgrind")
     program = [driver, bare]
 
     portable = _observe_path(folder, valgrind, [*program, "portable"], lines, evidence)
