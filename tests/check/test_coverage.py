@@ -137,8 +137,8 @@ def test_a_leak_on_each_rare_path_is_caught(folder_of, name):
 
     verdicts = verdicts_with(folder, *plants)
 
-    # A leak that meets only even secrets leaves its own branch untracked.
-    assert failed(verdicts) - {"coverage"} == {"constant-time"}
+    # At full size some leaks meet only even secrets, and so leave their own branch untracked.
+    assert failed(verdicts) == {"constant-time", *["coverage"] * (name == "full size")}
     assert {f.function for f in verdicts["constant-time"].findings} == {f"leak_{m}" for m in misses}
 
 

@@ -60,6 +60,7 @@ def missing_fields(old, new, path=""):
 
 def test_every_release_is_stored():
     assert {"0.1.0", "0.2.0"} <= {path.name for path in RELEASES}
+    assert all(len(list(path.glob("*.spec.toml"))) >= 6 for path in RELEASES)
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)
