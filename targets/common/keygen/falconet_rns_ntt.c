@@ -22,6 +22,7 @@ FALCONET_PORTABLE(void, falconet_rns_ntt)(uint32_t *a, unsigned logn, const falc
     size_t degree = (size_t)1 << logn;
     const uint32_t *root = prime->roots;
     for (size_t gap = degree / 2; gap > 0; gap /= 2, root++) {
+        FALCONET_YIELD_IF(degree >= 256);
         uint32_t twiddle = root[1];
         /* After the last group, the count carries into the bit `gap`. */
         for (size_t offset = 0; offset != gap; offset = rns_next_offset(offset, degree)) {
@@ -35,7 +36,6 @@ FALCONET_PORTABLE(void, falconet_rns_ntt)(uint32_t *a, unsigned logn, const falc
             } while (x != end);
             twiddle = falconet_rns_mul(twiddle, root[0], m);
         }
-        FALCONET_YIELD_IF(degree >= 256);
     }
 }
 
