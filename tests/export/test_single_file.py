@@ -13,11 +13,10 @@ from falconet.locations import TARGETS
 from falconet.plan.stack import stack_bounds
 from support.builds import FNDSA
 from support.exports import (
-    M4_FLAGS,
     WARNINGS,
     contents,
     export,
-    link_for_board,
+    link_for_core,
     run,
     self_tests,
     status_on_qemu,
@@ -34,7 +33,7 @@ def test_three_files_run_on_the_m4(tmp_path):
 
     main = "examples/falconet_run_self_test.c"
     flags = ["-std=c99", "-Os", "-ffunction-sections", "-I."]
-    program = link_for_board(tmp_path, *flags, main, "falconet.c", "falconet_kernels.S")
+    program = link_for_core(tmp_path, "cortex-m4", *flags, main, "falconet.c", "falconet_kernels.S")
 
     assert status_on_qemu(program) == 0
 
@@ -42,10 +41,9 @@ def test_three_files_run_on_the_m4(tmp_path):
 @LONG
 def test_the_m7s_fpu_kernels_share_a_file_with_the_others(tmp_path):
     export("single-file", tmp_path, target="cortex-m7-fpu", code_in_ram=["keccak"])
-    core = ("-mcpu=cortex-m7", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv5-d16")
     sources = ["examples/falconet_run_self_test.c", "falconet.c", "falconet_kernels.S"]
 
-    program = link_for_board(tmp_path, "-O2", "-I.", *sources, core=core)
+    program = link_for_core(tmp_path, "cortex-m7-fpu", "-O2", "-I.", *sources)
 
     assert status_on_qemu(program, "cortex-m7") == 0
 
@@ -58,7 +56,7 @@ def test_a_wrong_answer_fails_the_exported_self_test(tmp_path):
     source.write_text(text)
 
     main = "examples/falconet_run_self_test.c"
-    program = link_for_board(tmp_path, "-I.", main, "falconet.c", "falconet_kernels.S")
+    program = link_for_core(tmp_path, "cortex-m4", "-I.", main, "falconet.c", "falconet_kernels.S")
 
     assert status_on_qemu(program) == 1
 
@@ -147,11 +145,9 @@ def test_one_file_keeps_constant_time_and_its_stack_bounds(tmp_path, c_only, key
     roots = [f"-Wl,--undefined={call}" for call in public_calls(plan)]
     sources = [*tmp_path.glob("falconet*.[cS]"), "examples/falconet_example.c"]
     # C cannot wipe FPU registers, so that form must be kept from using them.
-    core = ("-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=soft") if c_only else M4_FLAGS
-    image, evidence = (
-        link_for_board(tmp_path, level, "-I.", *roots, *sources, core=core),
-        Evidence(),
-    )
+    flags = [level, "-mfloat-abi=soft"] if c_only else [level]
+    image = link_for_core(tmp_path, "cortex-m4", *flags, "-I.", *roots, *sources)
+    evidence = Evidence()
 
     Scenario(Caller(plan, EmulatedSubject(plan, image, evidence), evidence)).run()
 

@@ -13,7 +13,7 @@ from support.exports import (
     VERIFIER,
     contents,
     export,
-    link_for_board,
+    link_for_core,
     run,
     status_on_qemu,
     write,
@@ -256,6 +256,8 @@ def test_pqm4_gets_a_flat_folder_with_its_own_types(tmp_path, keys):
     header = f"#define randombytes PQCLEAN_randombytes\n{declaration}"
     write(tmp_path, {"main.c": PQM4_USER, "randombytes.h": header})
 
-    program = link_for_board(tmp_path, "-I.", f"-I{folder}", "main.c", *folder.glob("*.[csS]"))
+    program = link_for_core(
+        tmp_path, "cortex-m4", "-I.", f"-I{folder}", "main.c", *folder.glob("*.[csS]")
+    )
 
     assert status_on_qemu(program) == 0

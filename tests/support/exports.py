@@ -11,7 +11,7 @@ from falconet.spec.cores import cores, cores_by_cpu
 from falconet.spec.files import parse_spec
 
 VERIFIER = {"operations": ["verify"]}
-M4_FLAGS = ("-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16")
+M4_FLAGS = cores()["cortex-m4"].flags
 WARNINGS = ("-Wall", "-Wextra", "-pedantic", "-Werror")
 LINK_FLAGS = ("-nostartfiles", "-Wl,--gc-sections,--entry=falconet_reset")
 # Ends a vendor's tool in Python before it can look up or reach any host.
@@ -102,16 +102,8 @@ def status_on_qemu(program, core="cortex-m4"):
     return subprocess.run(command, capture_output=True, timeout=600).returncode
 
 
-def link_for_board(folder, *arguments, core=M4_FLAGS):
-    """Compile and link a program for the board, in one step."""
-    write(folder, board_files())
-    command = ["arm-none-eabi-gcc", *core, *WARNINGS, *LINK_FLAGS, "-Tboard.ld", "board.c"]
-    run(*command, *arguments, "-o", "app.elf", cwd=folder)
-    return folder / "app.elf"
-
-
 def link_for_core(folder, target, *arguments):
-    """The same for any core, with its own compiler and flags."""
+    """Compile and link a program for the core's board. The arguments override the core's flags."""
     core = cores()[target]
     write(folder, board_files(target))
     bare = [*core.freestanding_flags, "-nostdlib"] if core.freestanding_flags else []
