@@ -62,6 +62,8 @@ def _core_flags(library: Library) -> dict[str, str]:
         flags["thumbv8m.main"] = "-march=armv8-m.main+dsp"
     if "binary64" in needed and not library.plan.spec.core.is_host:
         flags["thumbv7em-none-eabihf"] = "-mfpu=fpv5-d16"
+    if library.plan.spec.execute_only:
+        flags["thumb"] = "-mpure-code"
     return flags
 
 

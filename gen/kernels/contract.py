@@ -51,6 +51,8 @@ class Setting:
     host: bool = False
     external_keccak: bool = False
     yield_hook: bool = False
+    # Whether code must never be read as data. Thumb-2's never is.
+    execute_only: bool = False
     # The key generator: "reference" or "lean".
     solver: str = "reference"
     signer: str = "binary64"

@@ -67,6 +67,7 @@ def setting_of(spec: Spec) -> Setting:
         host=spec.core.is_host,
         external_keccak=spelling(_pin(spec, "keccak")[0]) == "external",
         yield_hook=spec.yield_hook,
+        execute_only=spec.execute_only,
         solver=spec.solver,
         signer=spec.signer,
         native_binary64=_has_native_binary64(spec),

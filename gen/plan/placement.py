@@ -69,7 +69,7 @@ def _place(table: Mapping[str, Any], path: Path, device: Device) -> Placement:
     if own.device == device:
         return Placement(own, spec_name(path), device)
 
-    apart = (*_THE_CHIP, *_OF_ONE_CHIP, "float_abi", "kernels", "code_in_ram")
+    apart = (*_THE_CHIP, *_OF_ONE_CHIP, "float_abi", "execute_only", "kernels", "code_in_ram")
     keys = {key: value for key, value in table.items() if key not in apart} | chip
     left_out = [key for key in _OF_ONE_CHIP if key in table]
 
@@ -84,6 +84,8 @@ def _place(table: Mapping[str, Any], path: Path, device: Device) -> Placement:
     # A core without an FPU has no choice, so its float ABI is no wish.
     if "float_abi" in table and own.core.fpu != "none":
         keep_if_allowed("float_abi", {"float_abi": own.float_abi})
+    if own.execute_only:
+        keep_if_allowed("execute_only", {"execute_only": True})
     core = spec_of(keys).core
     is_alike = (core.name, core.features) == (own.core.name, own.core.features)
     for kernel, pin in own.kernels.items():

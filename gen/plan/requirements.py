@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from falconet.isa.thumb.builder.features import OLD_CLANG
 from falconet.plan.arch import PLAIN_ARCH
 from falconet.plan.planner import Plan
 from falconet.spec.cores import Core, cores
@@ -19,6 +20,7 @@ NO_RV32IMC = (
     "!(defined(__riscv_compressed) || defined(__riscv_zca))"
 )
 RISCV_WITHOUT_MULTIPLIER = "defined(__riscv) && !defined(__riscv_mul) && !defined(__riscv_zmmul)"
+POSITION_INDEPENDENT = "defined(__PIC__)"
 OTHER_COMPILER = "!defined(__GNUC__)"
 # Only `falconet check` defines it, so that its tracker gives the verdict on timing.
 UNCHECKED = "!defined(FALCONET_TIMING_IS_CHECKED)"
@@ -144,6 +146,17 @@ def _kernel_refusals(plan: Plan) -> list[Refusal]:
         found.append(
             Refusal(BIG_ENDIAN, f"These kernels are little-endian. For this core, {plain_c}")
         )
+    if plan.spec.execute_only and "thumb2" not in plan.spec.core.features:
+        found += [
+            Refusal(
+                POSITION_INDEPENDENT,
+                "These execute-only kernels run only at the address that they are linked for. "
+                "Compile without -fPIC and -fPIE, or set execute_only = false in the spec.",
+            ),
+            Refusal(
+                OLD_CLANG, f"These execute-only kernels need GCC, or clang 17. Otherwise {plain_c}"
+            ),
+        ]
     if "fpu" in kernel_features(plan):
         cure = "float_abi = 'soft'" + (f", and {emulated}," if native else "")
         found.append(

@@ -167,6 +167,7 @@ class Core:
     fpu: str = "none"
     float_abi: str = "hard"
     left_out: frozenset[str] = frozenset()
+    execute_only: bool = False
 
     def configured(
         self, *, fpu: str | None = None, float_abi: str | None = None, dsp: bool | None = None
@@ -197,6 +198,9 @@ class Core:
             pipeline=pipeline or self.pipeline,
             multiplier_cycles=multiplier_cycles or self.multiplier_cycles,
         )
+
+    def for_execute_only(self, wanted: bool) -> "Core":
+        return replace(self, execute_only=wanted)
 
     def timing_problem(
         self, pipeline: str | None, multiplier_cycles: int | None
@@ -254,7 +258,8 @@ class Core:
     @property
     def machine_flags(self) -> tuple[str, ...]:
         """What tells the compiler of the core, without its FPU."""
-        return next(map(tuple, map(self.flags_without.__getitem__, self.left_out)), self.cpu_flags)
+        cpu = next(map(self.flags_without.__getitem__, self.left_out), self.cpu_flags)
+        return (*cpu, *["-mpure-code"] * self.execute_only)
 
     @property
     def float_flags(self) -> tuple[str, ...]:

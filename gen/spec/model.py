@@ -143,6 +143,7 @@ class Spec(BaseModel):
     # Without an FPU, parse_spec makes "soft" the default.
     float_abi: Annotated[str, one_of(("hard", "softfp", "soft"))] = "hard"
     variable_time_fpu: Switch | None = None
+    execute_only: Switch = False
     code_in_ram: Annotated[bool | tuple[str, ...], BeforeValidator(_code_in_ram)] = False
     ram_section: Annotated[str | None, BeforeValidator(_ram_section)] = None
     ram_bus: Annotated[str | None, one_of(("system", "code"))] = None
@@ -203,6 +204,8 @@ class Spec(BaseModel):
         for key in ("clock", "code_in_ram"):
             if getattr(self, key) and self.core.is_host:
                 raise Conflict(key, "this key is for the devices. Leave it out on the host.")
+        if self.execute_only and self.core.isa != "thumb":
+            raise Conflict("execute_only", "this key is for the Cortex-M cores. Leave it out.")
         if self.ram_bus == "code" and self.ram_section is None:
             raise Conflict(
                 "ram_bus",
@@ -318,6 +321,7 @@ class Spec(BaseModel):
     @property
     def core(self) -> Core:
         core = self._chip.configured(fpu=self.fpu, float_abi=self.float_abi, dsp=self.dsp)
+        core = core.for_execute_only(self.execute_only)
         return core.timed_as(self.pipeline, self.multiplier_cycles)
 
     @property

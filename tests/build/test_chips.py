@@ -102,6 +102,8 @@ def test_compare_sets_one_spec_on_several_chips(falconet, tmp_path):
         ('target = "rv32imc"\npipeline = "hazard3"', "stm32f407", 168, set(), ("pipeline",)),
         ('target = "host"\nkernels.simd = "avx2"', "rp2040", 133, set(), ("kernels.simd",)),
         ('clock = "24 MHz"', "rp2040", 24, set(), ()),
+        ('device = "rp2040"\nexecute_only = true', "stm32f407", 168, set(), ()),
+        ('device = "rp2040"\nexecute_only = true', "esp32c3", 160, set(), ("execute_only",)),
     ],
 )
 def test_only_what_suits_another_chip_carries_over(tmp_path, keys, device, clock, pins, left_out):
@@ -112,6 +114,7 @@ def test_only_what_suits_another_chip_carries_over(tmp_path, keys, device, clock
     assert placed.spec.device == find_device(device)
     assert (placed.spec.clock_hz, placed.spec.kernels.keys()) == (clock * 10**6, pins)
     assert placed.left_out == left_out
+    assert placed.spec.execute_only == ("execute_only" in keys and not left_out)
     assert placed.keeps_tuning == (device == "stm32f407" and keys == TUNED)
 
 

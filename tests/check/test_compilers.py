@@ -53,6 +53,16 @@ BUILDS = {
         }.items()
     },
 }
+# clang 14 has no execute-only code for Armv6-M.
+GCC_ONLY = {
+    f"execute-only-{signer}": {
+        "target": "cortex-m0plus",
+        "signer": signer,
+        "degree": 16,
+        "execute_only": True,
+    }
+    for signer in SIGNERS
+}
 LEVELS = ("-O0", "-Os", "-O2", "-O3", "-O2 -flto")
 # Here clang is quickest to turn the difference with a shifted value into a long multiply.
 QUICK = [("cortex-m0plus-fixed-c", "clang", "-O3"), ("cortex-m3-fixed-c", "clang", "-O2 -flto")]
@@ -62,11 +72,12 @@ QUICK = [("cortex-m0plus-fixed-c", "clang", "-O3"), ("cortex-m3-fixed-c", "clang
     ("build", "compiler", "flags"),
     [
         pytest.param(*cell, marks=() if cell in QUICK else pytest.mark.long)
-        for cell in itertools.product(BUILDS, ("gcc", "clang"), LEVELS)
+        for builds, compilers in ((BUILDS, ("gcc", "clang")), (GCC_ONLY, ("gcc",)))
+        for cell in itertools.product(builds, compilers, LEVELS)
     ],
 )
 def test_nothing_fails(tmp_path, build, compiler, flags):
-    spec = spec_of(testing=False, **BUILDS[build])
+    spec = spec_of(testing=False, **(BUILDS | GCC_ONLY)[build])
     cc = spec.core.tools.gcc if compiler == "gcc" and not spec.core.is_host else compiler
     toolchain = Toolchain((cc,), (*shlex.split(flags), "-Werror"))
     folder = BuildFolder(plan_library(spec), tmp_path, toolchain)

@@ -15,6 +15,7 @@ from support.exports import VERIFIER, WARNINGS, export, run, write
 STRICT = (*WARNINGS, "-std=c99", "-Wcast-qual", "-Wmissing-prototypes", "-Wredundant-decls")
 SHF_ARM_PURECODE = 0x20000000
 SIGNER = {"operations": ["sign", "verify"], "signer": "fixed"}
+XO_M0PLUS = {"target": "cortex-m0plus", "execute_only": True}
 # The little that the sources need of a C library. Nothing in it has an address of its own.
 RUNTIME = """
 #include <stddef.h>
@@ -206,6 +207,11 @@ def test_the_stack_is_not_executable_where_the_compiler_says_so(linked):
     "case",
     [
         Case("gcc", "-Os -mpure-code", {"float_abi": "soft", **VERIFIER}),
+        Case("gcc", "-Os", XO_M0PLUS | SIGNER),
+        pytest.param(Case("gcc", "-O2", XO_M0PLUS | {"optimize": "size"}), marks=pytest.mark.long),
+        pytest.param(
+            Case("gcc", "-O2 -mpure-code", {"target": "cortex-m3"} | SIGNER), marks=pytest.mark.long
+        ),
         pytest.param(Case("gcc", "-O2 -mpure-code", {}), marks=pytest.mark.long),
         pytest.param(Case("clang", "-O2 -mexecute-only", SIGNER), marks=pytest.mark.long),
     ],

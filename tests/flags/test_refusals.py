@@ -91,6 +91,20 @@ def test_a_verifier_and_a_checked_build_compile_for_any_core(tmp_path, keys, fla
     assert errors(tmp_path, M4 | PLAIN | keys, command, one_file=True) == []
 
 
+@pytest.mark.parametrize(
+    ("compiler", "flags", "cause"), [("gcc", ["-fPIE"], "-fPIE"), ("clang", [], "clang 17")]
+)
+def test_execute_only_kernels_for_armv6m_refuse_what_cannot_work(tmp_path, compiler, flags, cause):
+    keys = SIGNER | VERIFIER | {"target": "cortex-m0plus", "execute_only": True}
+    command = [*compiler_command(compiler), "-mthumb", "-mcpu=cortex-m0plus", *flags]
+
+    (error,) = errors(tmp_path, keys, command, one_file=True)
+
+    assert cause in error
+    cure = keys | {"execute_only": False} if "execute_only = false" in error else cured(keys, error)
+    assert errors(tmp_path, cure, command, one_file=True) == []
+
+
 def test_a_risc_v_signer_needs_a_multiplier(tmp_path):
     core = cores()["rv32imc"]
     command = [core.tools.gcc, "-march=rv32ic", "-mabi=ilp32", *core.freestanding_flags]

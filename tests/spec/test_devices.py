@@ -139,6 +139,15 @@ def test_secrets_reach_the_fpu_only_if_the_spec_asks(keys, is_native):
         ({"ram_section": '.a", "x'}, ["ram_section:", ".ramfunc"]),
         ({"ram_section": ".text.fast"}, ["ram_section:", "copies to RAM"]),
         ({"ram_bus": "code"}, ["ram_bus:", "ram_section"]),
+        ({"device": "esp32c3", "execute_only": True}, ["execute_only:", "Cortex-M"]),
+        (
+            {
+                "device": "rp2040",
+                "execute_only": True,
+                "kernels": {"sampler": {"load_constants": False}},
+            },
+            ["kernels.sampler.load_constants:", "execute-only", "true"],
+        ),
         (
             {"device": "stm32h743", "variable_time_fpu": False, "kernels": {"binary64": "native"}},
             ["variable_time_fpu:", "native"],

@@ -6,9 +6,9 @@ from falconet.kernels.chacha.block import DOC
 from falconet.kernels.contract import Implementation, Knobs, Setting
 
 
-def describe(_: Setting, knobs: Knobs) -> Module:
+def describe(setting: Setting, knobs: Knobs) -> Module:
     looped = knobs["quarters_per_loop"] == 1
-    module = Module(DOC, optimize="size" if looped else "speed")
+    module = Module(DOC, optimize="size" if looped else "speed", execute_only=setting.execute_only)
     module.function("falconet_random_refill", common.refill, looped=looped)
     return module
 

@@ -10,7 +10,11 @@ from falconet.tables.fixed import SECOND_PRIME
 
 
 def describe(setting: Setting, knobs: Knobs) -> Module:
-    module = Module(DOC, optimize="size" if knobs["inline"] == "nowhere" else "speed")
+    module = Module(
+        DOC,
+        optimize="size" if knobs["inline"] == "nowhere" else "speed",
+        execute_only=setting.execute_only,
+    )
     add_functions(Target(module, Armv6m), setting, knobs["inline"])
     ntt_knobs = ntt.IMPLEMENTATION.presets[str(knobs["ntt"])]
     ntt.add_transforms(module, SECOND_PRIME, setting.logn, ntt_knobs, "falconet_second")

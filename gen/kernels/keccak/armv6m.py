@@ -6,6 +6,7 @@ Rounds go from the state to a copy on the stack and back. That lets each half ro
 
 from falconet.asm import Frame, Reg, Slot, Table
 from falconet.asm import Module as AnyModule
+from falconet.asm.code import Goal
 from falconet.isa.thumb.builder.armv6m import Kernel, Module
 from falconet.kernels.contract import Implementation, Knobs, Setting
 from falconet.kernels.keccak import common
@@ -150,8 +151,11 @@ def _iota(k: Kernel, word: Reg, next_constant: Slot, half: int) -> None:
     k.eor(word, k.ldr(pointer), into=word)
 
 
-def describe(_: Setting, knobs: Knobs) -> AnyModule:
-    return common.describe_with(lambda doc, goal: Module(doc, optimize=goal), permutation, knobs)
+def describe(setting: Setting, knobs: Knobs) -> AnyModule:
+    def start(doc: str, goal: Goal) -> Module:
+        return Module(doc, optimize=goal, execute_only=setting.execute_only)
+
+    return common.describe_with(start, permutation, knobs)
 
 
 IMPLEMENTATION = Implementation(

@@ -20,7 +20,9 @@ def add_transforms(module: Module, q: int, logn: int, knobs: Knobs, stem: str) -
 
 def describe(setting: Setting, knobs: Knobs) -> Module:
     q, logn = setting.scheme.q, setting.logn
-    module = Module(OVERVIEW.format(q=q, n=1 << logn), optimize="size")
+    module = Module(
+        OVERVIEW.format(q=q, n=1 << logn), optimize="size", execute_only=setting.execute_only
+    )
     plain.add_kernels(module, Armv6M, q, logn, knobs)
     return module
 

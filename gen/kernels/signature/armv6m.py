@@ -17,7 +17,11 @@ class Armv6M(Idioms[Kernel]):
 
 
 def describe(setting: Setting, knobs: Knobs) -> Module:
-    module = Module(plain.DOC, optimize="size" if knobs["unroll"] == 1 else "speed")
+    module = Module(
+        plain.DOC,
+        optimize="size" if knobs["unroll"] == 1 else "speed",
+        execute_only=setting.execute_only,
+    )
     plain.add_kernels(module, Armv6M, setting, knobs)
     return module
 

@@ -10,6 +10,8 @@ from falconet.isa.thumb.builder.unwinding import PRESERVED, frame_step
 # SHF_ARM_PURECODE, SHF_EXECINSTR and SHF_ALLOC. GNU as has no letter for the first. No macro tells
 # of -mpure-code, so it is always set: a linker keeps it only if all the firmware's code has it.
 EXECUTE_ONLY = "0x20000006"
+# Its assembler lacks the relocations by which execute-only code for Armv6-M builds an address.
+OLD_CLANG = "defined(__clang__) && __clang_major__ < 17"
 MNEMONICS = {
     "dsp": re.compile(
         r"[su]xt(a.*|b16)|[su]sat16|pkh..|sel|umaal|usada?8|qd?(add|sub)|sm(?!ull$|lal$).*"
@@ -31,7 +33,7 @@ def features_of(lines: Iterable[Line]) -> frozenset[str]:
     return frozenset(found)
 
 
-def dialect_for(features: frozenset[str]) -> Dialect:
+def dialect_for(features: frozenset[str], *, execute_only: bool = False) -> Dialect:
     """Names the least architecture that will do, since a binary takes its objects' greatest."""
     arch = "armv7e-m" if "dsp" in features else "armv7-m" if "thumb2" in features else "armv6-m"
     fpu = "fpv5-d16" if "binary64" in features else "fpv4-sp-d16"
@@ -45,8 +47,10 @@ def dialect_for(features: frozenset[str]) -> Dialect:
         ".eabi_attribute 28, 3 /* No floating-point arguments: fits every float ABI. */",
     )
     dialect = Dialect("defined(__arm__)", directives, PRESERVED, frame_step, (".thumb_func",))
-    if "thumb2" not in features:
-        # Armv6-M loads its constants from among its instructions.
+    if execute_only:
+        dialect = replace(dialect, condition=f"{dialect.condition} && !({OLD_CLANG})")
+    elif "thumb2" not in features:
+        # Armv6-M loads its constants from among its instructions, unless it is told not to.
         return dialect
     remark = (
         f"/* The flags {EXECUTE_ONLY} mark code that is never read as data, for -mpure-code. */"

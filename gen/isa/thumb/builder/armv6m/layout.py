@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import accumulate, count
 
 from falconet.asm.code import Flow, Instruction, Label
-from falconet.isa.thumb.builder.armv6m.expand import Literal
+from falconet.isa.thumb.builder.armv6m.constants import Literal
 
 POOL_REACH, BRANCH_REACH, JUMP_REACH = 1020, 256, 2048
 # How far a relay is from the jump to it. The rest of the reach is left for code that grows later.

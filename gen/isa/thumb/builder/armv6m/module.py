@@ -49,13 +49,17 @@ class OneWidth(Encoding):
 
 @dataclass
 class Module(ModuleOf[Kernel]):
-    """The order of instructions is the description's, since it costs nothing on these cores."""
+    """The order of instructions is the description's, since it costs nothing on these cores.
+
+    If `execute_only`, instructions build each constant, and there are no literal pools.
+    """
 
     optimize: Goal = field(default="speed", kw_only=True)
+    execute_only: bool = field(default=False, kw_only=True)
 
     @property
     def dialect(self) -> Dialect:
-        return dialect_for(self.features)
+        return dialect_for(self.features, execute_only=self.execute_only)
 
     def _start(self, name: str) -> Kernel:
         return Kernel(name, optimize=self.optimize)
@@ -72,16 +76,16 @@ class Module(ModuleOf[Kernel]):
             short=goal == "size",
         )
         printer = Printer(kernel.name, fitted.assignment)
-        code = lay_out(list(_complete(fitted, stack)))
+        code = lay_out(list(_complete(fitted, stack, self.execute_only)))
         lines = [printer.line(Sized(step, (), size=size_of(step))) for step in code]
         return finished(kernel, lines, stack.size, features_of(lines))
 
 
-def _complete(fitted: Fitted, stack: Stack) -> Iterator[Instruction]:
+def _complete(fitted: Fitted, stack: Stack, execute_only: bool) -> Iterator[Instruction]:
     yield from stack.prologue()
     for step, live in fitted.steps(stack.size):
         is_exit = step.mnemonic == "return"
-        code = stack.epilogue() if is_exit else expand(step, live, fitted.assignment)
+        code = stack.epilogue() if is_exit else expand(step, live, fitted.assignment, execute_only)
         for index, actual in enumerate(code):
             actual.notes, actual.comment = ([], "") if index else (step.notes, step.comment)
             actual.depth = step.depth
