@@ -35,6 +35,16 @@
 #define FALCONET_INTERNAL
 #endif
 
+/*
+ * For a function that is one short, hot loop. Thumb-2 takes a cycle more to branch to an
+ * instruction that straddles two words, and at -Os only the link would decide whether it does.
+ */
+#if defined(__GNUC__) && defined(__thumb2__)
+#define FALCONET_ALIGNED_CODE __attribute__((aligned(4)))
+#else
+#define FALCONET_ALIGNED_CODE
+#endif
+
 /* A public condition that is seldom true. */
 #if defined(__GNUC__)
 #define FALCONET_SELDOM(condition) __builtin_expect(condition, 0)

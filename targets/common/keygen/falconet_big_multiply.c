@@ -15,7 +15,7 @@ void falconet_big_multiply_add(uint32_t *sum, const uint32_t *a, int32_t x, cons
     }
 }
 
-FALCONET_PORTABLE(void, falconet_big_add_products)
+FALCONET_PORTABLE(FALCONET_ALIGNED_CODE void, falconet_big_add_products)
 (uint32_t *sum, size_t stride, const int32_t *digits, size_t step, const int32_t factors[4],
  size_t length)
 {
@@ -38,7 +38,7 @@ FALCONET_PORTABLE(void, falconet_big_add_products)
     }
 }
 
-FALCONET_PORTABLE(void, falconet_big_pair_product)
+FALCONET_PORTABLE(FALCONET_ALIGNED_CODE void, falconet_big_pair_product)
 (uint32_t *product, const int32_t *digits, const int32_t k[2], size_t length)
 {
     int32_t x = k[0];
@@ -66,7 +66,7 @@ FALCONET_INLINE uint32_t subtract_word(uint32_t *target, uint32_t word, uint32_t
     return (uint32_t)(sum >> FALCONET_WORD_BITS);
 }
 
-FALCONET_PORTABLE(void, falconet_big_subtract_rows)
+FALCONET_PORTABLE(FALCONET_ALIGNED_CODE void, falconet_big_subtract_rows)
 (uint32_t *target, const uint32_t *source, size_t degree, uint32_t factor, size_t rows,
  size_t further_rows)
 {

@@ -37,7 +37,7 @@ FALCONET_INLINE uint32_t signed_top(uint64_t carry, uint32_t a_top, int32_t x, u
     return ((uint32_t)carry - excess) & FALCONET_WORD_MASK;
 }
 
-FALCONET_PORTABLE(void, falconet_gcd_combine)
+FALCONET_PORTABLE(FALCONET_ALIGNED_CODE void, falconet_gcd_combine)
 (uint32_t *result, const uint32_t *a, const uint32_t *b, size_t length, const int32_t xy[2])
 {
     int32_t x = xy[0];
@@ -53,7 +53,7 @@ FALCONET_PORTABLE(void, falconet_gcd_combine)
     *result = signed_top(falconet_big_carry(sum), a[-1], x, b[-1], y);
 }
 
-FALCONET_PORTABLE(void, falconet_gcd_combine_modular)
+FALCONET_PORTABLE(FALCONET_ALIGNED_CODE void, falconet_gcd_combine_modular)
 (uint32_t *result, const uint32_t *a, const uint32_t *b, const uint32_t *modulus, size_t length,
  const int32_t xyz[3])
 {

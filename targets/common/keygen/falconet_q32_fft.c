@@ -35,28 +35,23 @@ FALCONET_PORTABLE(void, falconet_q32_fft)(falconet_q32_complex *v, size_t fft_si
     }
 }
 
-FALCONET_BETWEEN_YIELDS void q32_inverse_layer(falconet_q32_complex *v, size_t groups, size_t gap)
-{
-    for (size_t i = 0; i < groups; i++) {
-        falconet_q32_complex root = q32_root(groups + i);
-        root.im = 0 - root.im;
-        falconet_q32_complex *low = v + 2 * i * gap;
-        for (falconet_q32_complex *x = low, *y = low + gap; x < low + gap; x++, y++) {
-            falconet_q32_complex difference;
-            difference.re = falconet_q32_half(x->re - y->re);
-            x->re = falconet_q32_half(x->re + y->re);
-            difference.im = falconet_q32_half(x->im - y->im);
-            x->im = falconet_q32_half(x->im + y->im);
-            *y = falconet_q32_complex_mul(difference, root);
-        }
-    }
-}
-
 FALCONET_PORTABLE(void, falconet_q32_inverse_fft)(falconet_q32_complex *v, size_t fft_size)
 {
     FALCONET_YIELD_IF(fft_size >= 16);
     for (size_t groups = fft_size / 2, gap = 1; groups > 0; groups /= 2, gap *= 2) {
-        q32_inverse_layer(v, groups, gap);
+        for (size_t i = 0; i < groups; i++) {
+            falconet_q32_complex root = q32_root(groups + i);
+            root.im = 0 - root.im;
+            falconet_q32_complex *low = v + 2 * i * gap;
+            for (falconet_q32_complex *x = low, *y = low + gap; x < low + gap; x++, y++) {
+                falconet_q32_complex difference;
+                difference.re = falconet_q32_half(x->re - y->re);
+                x->re = falconet_q32_half(x->re + y->re);
+                difference.im = falconet_q32_half(x->im - y->im);
+                x->im = falconet_q32_half(x->im + y->im);
+                *y = falconet_q32_complex_mul(difference, root);
+            }
+        }
         FALCONET_YIELD_IF(fft_size >= 16);
     }
 }

@@ -21,10 +21,4 @@
 /* Once in `period` turns of a loop, starting with the first. The period is a power of two. */
 #define FALCONET_YIELD_EVERY(period, index) FALCONET_YIELD_IF(((size_t)(index) & ((period)-1)) == 0)
 
-/*
- * Starts the definition of a long loop between two yield points. In one function with the call of
- * the hook, the loop would have fewer registers and take longer.
- */
-#define FALCONET_BETWEEN_YIELDS static FALCONET_NOINLINE
-
 #endif

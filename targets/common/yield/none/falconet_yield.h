@@ -6,6 +6,5 @@
 #define FALCONET_YIELD() ((void)0)
 #define FALCONET_YIELD_IF(condition) ((void)0)
 #define FALCONET_YIELD_EVERY(period, index) ((void)0)
-#define FALCONET_BETWEEN_YIELDS FALCONET_INLINE
 
 #endif
