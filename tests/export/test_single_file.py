@@ -145,8 +145,8 @@ def test_one_file_keeps_constant_time_and_its_stack_bounds(tmp_path, c_only, key
     roots = [f"-Wl,--undefined={call}" for call in public_calls(plan)]
     sources = [*tmp_path.glob("falconet*.[cS]"), "examples/falconet_example.c"]
     # C cannot wipe FPU registers, so that form must be kept from using them.
-    flags = [level, "-mfloat-abi=soft"] if c_only else [level]
-    image = link_for_core(tmp_path, "cortex-m4", *flags, "-I.", *roots, *sources)
+    abi = "soft" if c_only else None
+    image = link_for_core(tmp_path, "cortex-m4", level, "-I.", *roots, *sources, float_abi=abi)
     evidence = Evidence()
 
     Scenario(Caller(plan, EmulatedSubject(plan, image, evidence), evidence)).run()

@@ -102,9 +102,9 @@ def status_on_qemu(program, core="cortex-m4"):
     return subprocess.run(command, capture_output=True, timeout=600).returncode
 
 
-def link_for_core(folder, target, *arguments):
-    """Compile and link a program for the core's board. The arguments override the core's flags."""
-    core = cores()[target]
+def link_for_core(folder, target, *arguments, float_abi=None):
+    """Compile and link a program for the core's board, with its own compiler and flags."""
+    core = cores()[target].configured(float_abi=float_abi)
     write(folder, board_files(target))
     bare = [*core.freestanding_flags, "-nostdlib"] if core.freestanding_flags else []
     flags = [*core.flags, *bare, *WARNINGS, *LINK_FLAGS, "-Tboard.ld"]
