@@ -154,7 +154,7 @@ def _kernel_refusals(plan: Plan) -> list[Refusal]:
                 "Compile without -fPIC and -fPIE, or set execute_only = false in the spec.",
             ),
             Refusal(
-                OLD_CLANG, f"These execute-only kernels need GCC, or clang 17. Otherwise {plain_c}"
+                OLD_CLANG, f"These execute-only kernels need GCC, or clang 18. Otherwise {plain_c}"
             ),
         ]
     if "fpu" in kernel_features(plan):

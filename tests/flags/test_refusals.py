@@ -92,7 +92,7 @@ def test_a_verifier_and_a_checked_build_compile_for_any_core(tmp_path, keys, fla
 
 
 @pytest.mark.parametrize(
-    ("compiler", "flags", "cause"), [("gcc", ["-fPIE"], "-fPIE"), ("clang", [], "clang 17")]
+    ("compiler", "flags", "cause"), [("gcc", ["-fPIE"], "-fPIE"), ("clang", [], "clang 18")]
 )
 def test_execute_only_kernels_for_armv6m_refuse_what_cannot_work(tmp_path, compiler, flags, cause):
     keys = SIGNER | VERIFIER | {"target": "cortex-m0plus", "execute_only": True}

@@ -10,8 +10,8 @@ from falconet.isa.thumb.builder.unwinding import PRESERVED, frame_step
 # SHF_ARM_PURECODE, SHF_EXECINSTR and SHF_ALLOC. GNU as has no letter for the first. No macro tells
 # of -mpure-code, so it is always set: a linker keeps it only if all the firmware's code has it.
 EXECUTE_ONLY = "0x20000006"
-# Its assembler lacks the relocations by which execute-only code for Armv6-M builds an address.
-OLD_CLANG = "defined(__clang__) && __clang_major__ < 17"
+# These have no execute-only code for Armv6-M, and most lack the relocations that it needs.
+OLD_CLANG = "defined(__clang__) && __clang_major__ < 18"
 MNEMONICS = {
     "dsp": re.compile(
         r"[su]xt(a.*|b16)|[su]sat16|pkh..|sel|umaal|usada?8|qd?(add|sub)|sm(?!ull$|lal$).*"
