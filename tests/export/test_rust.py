@@ -122,9 +122,16 @@ def test_its_tests_and_examples_pass_and_it_is_clean(tmp_path, built, keys):
 
 @pytest.mark.long
 @pytest.mark.xdist_group("rust")
-@pytest.mark.parametrize("core", ["cortex-m4", "cortex-m33", "cortex-m0plus", "rv32imc"])
-def test_firmware_runs_by_the_readmes_steps(tmp_path, built, core):
-    export("rust", tmp_path / "falconet", target=core, signer="fixed", keygen="lean")
+@pytest.mark.parametrize(
+    ("core", "execute_only"),
+    [
+        *((core, False) for core in ("cortex-m4", "cortex-m33", "cortex-m0plus", "rv32imc")),
+        ("cortex-m0plus", True),
+    ],
+)
+def test_firmware_runs_by_the_readmes_steps(tmp_path, built, core, execute_only):
+    keys = {"target": core, "signer": "fixed", "keygen": "lean", "execute_only": execute_only}
+    export("rust", tmp_path / "falconet", **keys)
     write(tmp_path, {"Cargo.toml": MANIFEST, "firmware.rs": FIRMWARE})
     target = re.search(r"--target ([\w.-]+)", (tmp_path / "falconet/README.md").read_text())[1]
 
@@ -133,3 +140,6 @@ def test_firmware_runs_by_the_readmes_steps(tmp_path, built, core):
     archive = built / "debian" / target / "release/libfirmware.a"
 
     assert status_on_qemu(link_for_core(tmp_path, core, archive), core) == 42
+    if execute_only:
+        (ours,) = (built / "debian" / target).glob("release/build/falconet-*/out/libfalconet.a")
+        assert ".word" not in run("arm-none-eabi-objdump", "-d", ours, cwd=tmp_path)
