@@ -2,7 +2,7 @@
 
     .venv/bin/python benchmarks/search.py [NAME...]
 
-Run it on an idle machine. It takes about five minutes on two cores.
+Run it on an idle machine. It takes about seven minutes on two cores.
 """
 
 import json

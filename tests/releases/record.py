@@ -43,6 +43,7 @@ SPECS = {
     "host": 'target = "host"\nnist_api = true\ntesting = true\n',
     "hardware": 'target = "cortex-m4"\nsigner = "fixed"\nsampler = "external"\n',
     "m0plus": 'device = "rp2040"\nsigner = "fixed"\nyield_hook = true\n',
+    "execute-only": 'device = "stm32g071"\noperations = ["verify"]\nexecute_only = true\n',
     "m3": 'target = "cortex-m3"\noptimize = "balanced"\nkeygen = "lean"\n',
     "m33": 'device = "nrf5340"\noperations = ["verify"]\nhardening = "faults"\n'
     '[kernels]\nverifier = { key = "pieces" }\n',
