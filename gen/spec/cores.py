@@ -170,7 +170,12 @@ class Core:
     execute_only: bool = False
 
     def configured(
-        self, *, fpu: str | None = None, float_abi: str | None = None, dsp: bool | None = None
+        self,
+        *,
+        fpu: str | None = None,
+        float_abi: str | None = None,
+        dsp: bool | None = None,
+        execute_only: bool | None = None,
     ) -> "Core":
         """None keeps an option as it is. The float ABI is then the usual one for that FPU."""
         fpu = fpu or self.fpu
@@ -180,6 +185,7 @@ class Core:
             fpu=fpu,
             float_abi=float_abi or ("soft" if fpu == "none" else "hard"),
             left_out=left_out & self.flags_without.keys(),
+            execute_only=self.execute_only if execute_only is None else execute_only,
         )
 
     def relative_for(self, architecture: str) -> "Core | None":
@@ -198,9 +204,6 @@ class Core:
             pipeline=pipeline or self.pipeline,
             multiplier_cycles=multiplier_cycles or self.multiplier_cycles,
         )
-
-    def for_execute_only(self, wanted: bool) -> "Core":
-        return replace(self, execute_only=wanted)
 
     def timing_problem(
         self, pipeline: str | None, multiplier_cycles: int | None

@@ -320,8 +320,9 @@ class Spec(BaseModel):
 
     @property
     def core(self) -> Core:
-        core = self._chip.configured(fpu=self.fpu, float_abi=self.float_abi, dsp=self.dsp)
-        core = core.for_execute_only(self.execute_only)
+        core = self._chip.configured(
+            fpu=self.fpu, float_abi=self.float_abi, dsp=self.dsp, execute_only=self.execute_only
+        )
         return core.timed_as(self.pipeline, self.multiplier_cycles)
 
     @property
